@@ -188,7 +188,7 @@ def _improve(point: _Point, damping: float, accuracy: float) -> tuple[_Point, fl
     diagonal = np.abs(diagonal).clip(1e-30 * diagonal.max())  # rounding can take it past zero
     # Aim at 1/‖Qᵢ‖ = 2 rather than ‖Qᵢ‖² = ¼: the same root, but linear in ηᵢ alone.
     pull = q**2 * (2 * q - 1)
-    forcing = min(0.03, np.sqrt(point.gap))
+    forcing = min(0.03, max(np.sqrt(point.gap), accuracy / point.gap))
     while damping < 1e6:
         eta = np.zeros_like(ridge.eta)
         eta[moving] = _bounded_step(product, diagonal, damping, pull, ridge.eta[moving], forcing)

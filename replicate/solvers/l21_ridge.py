@@ -60,7 +60,8 @@ class Ridge:
         self.wide = len(kept) > len(K)
         # With D = diag(√η) on the rows kept and Z = KD, find L with LLᵀ = ZᵀZ + μI, or ZZᵀ + μI.
         if self.wide:
-            Z = K[:, kept] * root.T
+            Z = K.take(kept, axis=1)
+            Z *= root.T
             S = Z @ Z.T
         else:
             S = self._gram(kept, kept)
@@ -136,10 +137,10 @@ class Ridge:
     def hessian(self, entering: Array, Q: Array) -> tuple[Callable[[Array], Array], Array]:
         """The product with (KᵀMK) ∘ (QQᵀ), and its diagonal, for the rows kept then entering."""
         K, mu, kept, root = self.problem.K, self.problem.mu, self.kept, self.root
-        if self.wide:  # KᵀMK = WᵀW may be too large to form
-            W = solve_triangular(self.L, K[:, np.r_[kept, entering]], lower=True)
-            diagonal = (row_lengths(W.T) * row_lengths(Q)) ** 2
-            return lambda v: np.einsum("ij,ij->i", W.T @ (W @ (v[:, None] * Q)), Q), diagonal
+        if self.wide:  # KᵀMK = WWᵀ
+            moving = K.take(np.r_[kept, entering], axis=1).T
+            W = blas.dtrsm(1.0, self.L, moving, side=1, lower=1, trans_a=1, overwrite_b=1)
+            return _entrywise_product(W, Q)
         # On the rows kept, D KᵀMK D = I − μ(LLᵀ)⁻¹. Only the upper triangle is filled.
         H = lapack.dpotri(self.L, lower=1)[0].T if len(kept) else self.L
         H *= -mu
@@ -152,3 +153,20 @@ class Ridge:
         scaled = Q / np.r_[root, np.ones((len(entering), 1))]
         H *= scaled @ scaled.T
         return lambda v: blas.dsymv(1.0, H.T, v, lower=1), H.diagonal()
+
+
+def _entrywise_product(W: Array, Q: Array) -> tuple[Callable[[Array], Array], Array]:
+    """The product with (WWᵀ) ∘ (QQᵀ), which may be too large to form, and its diagonal.
+
+    Single precision will do, on rows of unit length: the product only steers a step, which is then
+    judged in double precision.
+    """
+    w, q = row_lengths(W).clip(1e-150), row_lengths(Q).clip(1e-150)
+    W, Q, size = (W / w[:, None]).astype("f"), (Q / q[:, None]).astype("f"), w * q
+
+    def product(v: Array) -> Array:
+        unit = np.abs(size * v).max() or 1.0
+        u = (size * v / unit).astype("f")
+        return unit * size * np.einsum("ij,ij->i", W @ (W.T @ (u[:, None] * Q)), Q)
+
+    return product, size**2
