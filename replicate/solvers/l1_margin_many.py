@@ -17,8 +17,9 @@ from replicate.solvers.l1_margin import alternate
 from replicate.solvers.l1_margin_problem import MarginProblem, margin
 from replicate.solvers.solution import Array, Solution, warn_unconverged
 
-GROWTH = 1.025  # each step is this much shorter than the last
-WINDOW = 5  # the objective must stand still for this many steps
+GROWTH = 1.06  # each step is this much shorter than the last
+RATIO_GROWTH = 1.025  # the same for the ratio, whose α moves too
+WINDOW = 8  # the objective must stand still for this many steps
 MAX_RATIO = 1e6  # the ratio ‖Bw‖₁ / ‖Hw‖₁ is held below this where Hw vanishes
 
 
@@ -41,7 +42,7 @@ def together(
         How many directions.
     tol : float
         Stop when summed J varies by less than this share of summed ‖Bw‖₁ (or the mean logarithm
-        of the ratios by less than this) over five steps.
+        of the ratios by less than this) over several steps.
     max_iter : int
         The most steps.
 
@@ -61,6 +62,7 @@ def together(
     if alpha is not None and problem.axes is None:
         W = _lead_with_best(problem, alpha, W)
     history: list[float] = []
+    window = WINDOW if problem.axes is None else WINDOW // 2  # a light problem starts near its end
     for moved, between, within in islice(_iterates(problem, alpha, W), max_iter):
         if alpha is None:
             objective, size = np.log(between / within).mean(), 1.0
@@ -69,8 +71,8 @@ def together(
         if objective > max(history, default=-np.inf):
             best = moved
         history.append(float(objective))
-        change = np.ptp(history[-WINDOW:]) / (max(size, 0.1 * abs(objective)) or 1)
-        if len(history) > WINDOW and change <= tol:
+        change = np.ptp(history[-window:]) / (max(size, 0.1 * abs(objective)) or 1)
+        if len(history) > window and change <= tol:
             break
     else:
         warn_unconverged("The L1 margin solver", change, tol, max_iter)
@@ -81,21 +83,24 @@ def _iterates(
     problem: MarginProblem, alpha: float | None, W: Array, orthogonal: bool = True
 ) -> Iterator[tuple[Array, Array, Array]]:
     """W at each step, with ‖Bw‖₁ and ‖Hw‖₁ for each column w."""
-    B, H, h = problem.B, problem.H, problem.h[:, None]
+    B, h = problem.B, problem.h[:, None]
+    seen = np.count_nonzero(h) if problem.axes is None else len(h)  # H's later columns are zero
+    H = problem.H[:, :seen]
     U = np.zeros((len(H), W.shape[1]))
     weight, rho = alpha or 0.0, problem.penalty(alpha) / alpha if alpha else 0.0
     for step in count():
-        BW, HW = B @ W, H @ W
+        BW, HW = B @ W, H @ W[:seen]
         between, within = np.abs(BW).sum(axis=0), np.abs(HW).sum(axis=0)
         if alpha is None:
             between += between.max() / MAX_RATIO**2 + 1e-100
             within += between / MAX_RATIO
             weight, rho = between / within, 2 * len(H) / within
         yield W, between, within
-        slowing = GROWTH ** min(step, 2000)
+        slowing = (RATIO_GROWTH if alpha is None else GROWTH) ** min(step, 1000)
         dual_step = rho * min(slowing, 30)
         previous, U = U, np.clip(U + dual_step * HW, -1, 1)
-        G = B.T @ np.sign(BW) - weight * (H.T @ (2 * U - previous))
+        G = B.T @ np.sign(BW)
+        G[:seen] -= weight * (H.T @ (2 * U - previous))
         # Column k may not move along itself, nor towards columns 1 to k − 1.
         G -= W @ np.triu(W.T @ G) if orthogonal else W * np.sum(W * G, axis=0)
         least = 0.05 * np.maximum(between.max(), weight * within) + 1e-100

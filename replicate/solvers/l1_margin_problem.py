@@ -79,7 +79,8 @@ class MarginProblem:
     def penalty(self, alpha: float) -> float:
         """A weight ρ for which ρ‖Hw‖₂² is of the size of α‖Hw‖₁, on a typical unit vector."""
         typical = norm(self.H) / np.sqrt(len(self.H) * min(self.H.shape) or 1)
-        return float(0.5 * alpha * np.sqrt(max(1, alpha)) / typical) if typical else 0.0
+        share = 0.5 if self.axes is None else 0.05  # with no h to damp them, large steps swing
+        return float(share * alpha * np.sqrt(max(1, alpha)) / typical) if typical else 0.0
 
     def start(self, alpha: float, k: int) -> Array:
         """k orthonormal columns from an LDA whose regularisation fades as α grows."""
@@ -123,14 +124,7 @@ def _l1_axes(B: Array, k: int) -> Array:
         lengths = norm(Z, axis=1)
         T = Z[lengths >= (1 - 1e-9) * np.sort(lengths)[-12:][0]][:50].T  # the longest rows
         signs = np.sign(Z @ T)
-        for own in [
-            0,
-            0.9,
-            0.5,
-            0.9,
-            0.5,
-            0,
-        ]:  # muting a row's vote for its own sign frees it to flip
+        for own in (0, 0.9, 0.5, 0.9, 0.5, 0):  # muting a row's vote for its sign frees it to flip
             signs = np.sign(Z @ (Z.T @ signs) - own * lengths[:, None] ** 2 * signs)
         T = Z.T @ signs
         v = T[:, np.argmax(norm(T, axis=0))]

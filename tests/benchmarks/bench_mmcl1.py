@@ -20,8 +20,9 @@ ALPHAS = [0.01, 0.1, 1, 5, 10]
 AXES = 30
 # Database, size, and how many of each person's images train; None takes Yale B's subset 1.
 PAPER = [("orl", (64, 64), 5), ("yaleb32", None, None), ("ar120", None, 13)]
-# The solver's constants were chosen on those and on the next two, and never on the last two.
 OTHERS = [("pie_c09", None, 12), ("feret", (28, 28), 4), ("ar100", None, 7), ("orl32", None, 8)]
+# The solver's constants were chosen on all those, and never on these.
+UNSEEN = [("pie", (24, 24), 9), ("yaleb", (48, 42), 12)]
 
 
 def training_sets(cases):
@@ -58,7 +59,8 @@ def iterate(problem, alpha):
 
 
 def rows():
-    for work, cases in [("MMCL1", PAPER), ("MMCL1, other databases", OTHERS)]:
+    groups = {"MMCL1": PAPER, "MMCL1, other databases": OTHERS, "MMCL1, not tuned on": UNSEEN}
+    for work, cases in groups.items():
         for name, X, y in training_sets(cases):
             B, H = margin_rows(X, y)
             for alpha in ALPHAS:
