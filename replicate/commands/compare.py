@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from replicate.commands.options import Jobs
+
 Size = tuple[int, int]
 
 
@@ -17,7 +19,7 @@ def compare(
     repeats: Annotated[int, Option(min=1, help="Random splits.")] = 5,
     seed: Annotated[int, Option(min=0, help="Picks the splits.")] = 0,
     method: Annotated[list[str] | None, Option(help="Just this method. Repeatable.")] = None,
-    jobs: Annotated[int, Option(help="Fits to run at once; -1 is one a core.")] = -1,
+    jobs: Jobs = -1,
     pattern: Annotated[str | None, Option(help="A regex whose group finds the person.")] = None,
     exclude: Annotated[list[str] | None, Option(help="Files to leave out. Repeatable.")] = None,
     image_shape: Annotated[
@@ -40,8 +42,6 @@ def compare(
     if unknown := [name for name in method or () if name.lower() not in names]:
         raise ValueError(f"No method is called {unknown[0]!r}. Choose from {', '.join(METHODS)}.")
     chosen = [names[name.lower()] for name in method or names]
-    if jobs == 0:
-        raise ValueError("--jobs must be a number of fits to run at once, or -1 for one a core.")
     out = out.expanduser()
     if out.resolve().is_relative_to(Path(path).expanduser().resolve()):
         raise ValueError(

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from replicate.commands.options import Jobs
+
 
 def run(
     papers: Annotated[
@@ -21,7 +23,7 @@ def run(
     cache: Annotated[
         Path, typer.Option(help="Where finished fits are kept, so that a run can resume.")
     ] = Path("results", "cache"),
-    jobs: Annotated[int, typer.Option(help="Fits to run at once; -1 is one a core.")] = -1,
+    jobs: Jobs = -1,
     redraw: Annotated[
         bool, typer.Option("--redraw", help="Only draw figures, from the tables in --out.")
     ] = False,
@@ -34,8 +36,6 @@ def run(
     from replicate.experiments.record import load_record
     from replicate.experiments.study import PAPERS, load_paper
 
-    if jobs == 0:
-        raise ValueError("--jobs must be a number of fits to run at once, or -1 for one a core.")
     loaded = {name: load_paper(name) for name in papers or (PAPERS if full else PAPERS[:-1])}
     chosen = {name: paper.studies if full else [paper.demo] for name, paper in loaded.items()}
     known = [study.name for studies in chosen.values() for study in studies]

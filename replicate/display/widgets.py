@@ -14,6 +14,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from matplotlib.figure import Figure
+from threadpoolctl import ThreadpoolController
 
 from replicate.display.canvas import png
 
@@ -52,14 +53,15 @@ class Explorer:
             if default is not inspect.Parameter.empty and default not in values:
                 raise ValueError(f"The default {name}={default!r} is not among {values}.")
             self.start[name] = values.index(default) if default in values else 0
-        self.frame = lru_cache(200)(self._frame)
+        self.frame, self.pools = lru_cache(200)(self._frame), ThreadpoolController()
         self.controls: dict[str, Any] = {}
         self.image: Any = None
         Explorer.made.append(self)
 
     def _frame(self, small: bool = False, **places: int) -> bytes:
         values = {name: self.options[name][place] for name, place in places.items()}
-        return png(self.draw(**values), small=small)
+        with self.pools.limit(limits=1):  # a move's matrices are small: more threads only compete
+            return png(self.draw(**values), small=small)
 
     def live(self) -> Any:
         """Sliders for numbers and buttons for the rest, above a picture that follows them."""

@@ -95,7 +95,7 @@ STUDIES = [
                 "rates",
                 "yaleb",
                 _COMPARED,
-                _coarse(RandomSplit(12), 3, corrupt_train=damage),
+                _coarse(RandomSplit(12), 10, corrupt_train=damage),
                 (32, 32),
                 setting={"damage": name},
             )

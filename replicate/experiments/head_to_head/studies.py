@@ -13,6 +13,7 @@ from replicate.experiments.intervals import person_rates
 from replicate.experiments.study import Experiment, Findings, Study, Tables
 
 SIZE = (32, 32)
+SPLITS = 10
 #: Each database's name, and its training images a person.
 DATABASES = {
     "ORL": ("orl32", 5),
@@ -36,9 +37,9 @@ def _contest(title: str, trained_on: str | None = None) -> Experiment:
     """Train on clean images and test under every condition, or the reverse for one condition."""
     database, n_train = DATABASES[title]
     if trained_on is None:
-        plan, setting = protocol(n_train, corrupt_test=DAMAGE), {}
+        plan, setting = protocol(n_train, SPLITS, corrupt_test=DAMAGE), {}
     else:
-        plan = protocol(n_train, corrupt_train=DAMAGE[trained_on])
+        plan = protocol(n_train, SPLITS, corrupt_train=DAMAGE[trained_on])
         setting = {"condition": trained_on}
     return Experiment(title, database, METHODS, plan, SIZE, distinct, setting)
 

@@ -21,8 +21,8 @@ TUNABLE = margins(ALPHAS, WIDER) | rivals(PCA_SIZES)
 
 # A PCA that keeps every dimension changes no rate, since all six methods stay within the span of
 # the training images. It only makes them quicker.
-ORL = Protocol(RandomSplit(5), 5, unit_length=False, reduce=PCA(), validation_folds=2)
-YALE = replace(ORL, split=MetaSplit("subset", 1, 2), repeats=3)
+ORL = Protocol(RandomSplit(5), 10, unit_length=False, reduce=PCA(), validation_folds=2)
+YALE = replace(ORL, split=MetaSplit("subset", 1, 2))
 
 
 def _ar(n_train: int, **options: Any) -> Protocol:
