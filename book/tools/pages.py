@@ -5,7 +5,6 @@ from html import escape
 from pathlib import Path
 
 import pandas as pd
-from scipy.stats import gmean
 
 import replicate
 from replicate.display.tables import show_verdicts
@@ -80,20 +79,20 @@ def api() -> str:
 
 def benchmarks() -> dict[str, str]:
     """The speed targets against their measurements, and every case behind them."""
-    cases = pd.concat(map(pd.read_csv, sorted(RECORDED.glob("benchmarks/*.csv"))))
-    rows, details = [], ""
+    cases = pd.concat(map(pd.read_csv, sorted(RECORDED.glob("benchmarks/cases/*.csv"))))
+    rows = [
+        {
+            "Work": row.work,
+            "Against": row.peer,
+            "Target": f"{row.target:.3g}×" + f", never under {row.floor:g}×" * (row.floor > 0),
+            "Measured": f"{row.ratio:,.1f}×",
+            "Worst case": f"{row.least:,.1f}×",
+            "Met": "yes" if row.met else "**no**",
+        }
+        for row in pd.read_csv(RECORDED / "benchmarks" / "targets.csv").itertuples()
+    ]
+    details = ""
     for (work, peer), own in cases.groupby(["work", "peer"], sort=False):
-        ratio, target = gmean(own.ratio), own.target.iloc[0]
-        rows.append(
-            {
-                "Work": work,
-                "Against": peer,
-                "Target": f"{target:.3g}×",
-                "Measured": f"{ratio:,.1f}×",
-                "Worst case": f"{own.ratio.min():,.1f}×",
-                "Met": "yes" if ratio >= target and own.as_good.all() else "**no**",
-            }
-        )
         own = own.assign(reached=own.reached + own.as_good.map({True: "", False: " (worse)"}))
         names = {"case": "Case", "seconds": "Ours (s)", "peer_seconds": "Peer (s)"}
         names |= {"megabytes": "Our peak (MB)", "reached": "Reached"}

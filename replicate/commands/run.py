@@ -1,5 +1,6 @@
 """``python -m replicate run``: the papers' experiments."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -36,6 +37,8 @@ def run(
     from replicate.experiments.record import load_record
     from replicate.experiments.study import PAPERS, load_paper
 
+    # joblib replaces a worker whose memory has grown, as it does with each larger training set.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     loaded = {name: load_paper(name) for name in papers or (PAPERS if full else PAPERS[:-1])}
     chosen = {name: paper.studies if full else [paper.demo] for name, paper in loaded.items()}
     known = [study.name for studies in chosen.values() for study in studies]

@@ -16,6 +16,7 @@ from replicate.experiments.claims import claim_tables
 from replicate.experiments.evaluation import describe, evaluate
 from replicate.experiments.fingerprint import fingerprint
 from replicate.experiments.study import Experiment, Measurement, Study, Tables
+from replicate.solvers.threads import one_thread
 
 FORMAT = 1  # of a study's folder
 
@@ -97,7 +98,8 @@ def draw_study(study: Study, folder: Path) -> None:
 
 
 def _measure(key: Any, function: Callable[..., pd.DataFrame], faces: list[Faces]) -> pd.DataFrame:
-    return function(*faces)
+    with one_thread():  # as for fits; and an idle thread that spins would count as processor time
+        return function(*faces)
 
 
 def _write(file: Path, content: bytes) -> None:

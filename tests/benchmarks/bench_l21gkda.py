@@ -119,7 +119,11 @@ def rows():
             reached = f"gap {ours.gap:.0e}; the peer's {gap:.0e} after {steps} steps"
             reached += ", where it was stopped" * int(gap > TOL)
             yield row(
-                peer="the paper's reweighting", peer_seconds=spent, target=15, reached=reached
+                peer="the paper's reweighting",
+                peer_seconds=spent,
+                target=15,
+                floor=5,
+                reached=reached,
             )
             peers = {"scikit-learn": scikit_learn, "skglm": skglm_lasso, "SPAMS": spams_fista}
             for label, peer in peers.items() if libraries else ():
@@ -128,4 +132,11 @@ def rows():
                 reached += f"with an objective {objective / ours.objective - 1:.0e} higher"
                 reached += ", where it was stopped" * int(gap > TOL)
                 work = f"L2,1 regression, {form}"  # apart, since the libraries do better on pixels
-                yield row(work=work, peer=label, peer_seconds=spent, target=200, reached=reached)
+                yield row(
+                    work=work,
+                    peer=label,
+                    peer_seconds=spent,
+                    target=200,
+                    floor=200,
+                    reached=reached,
+                )

@@ -47,7 +47,8 @@ def row(work, peer, name, B, H, alpha, solve):
     as_good = bool(np.all(ours > theirs - (0.01 * abs(theirs) if alpha < 5 else 0)))
     reached = f"first J {ours[0]:.1f} v {theirs[0]:.1f}; summed {ours[1]:.0f} v {theirs[1]:.0f}"
     case = f"{name}, alpha {alpha}"
-    return Row(work, peer, case, seconds, peer_seconds, 5, reached, as_good, peak_megabytes(solve))
+    memory = peak_megabytes(solve)
+    return Row(work, peer, case, seconds, peer_seconds, 5, reached, as_good, memory, floor=2)
 
 
 def fit(X, y, alpha):

@@ -71,13 +71,13 @@ def notebooks():
             notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_CONTROL))
             client.execute_cell(notebook.cells[-1], len(notebook.cells) - 1)
         for name, moves in json.loads(notebook.cells[-1].outputs[-1].text).items():
-            yield f"… its widget `{name}`, the median move", np.median(moves), 0.2
+            yield f"… its widget `{name}`, the slowest move", max(moves), 0.2, np.median(moves)
 
 
 def budgets():
     with tempfile.TemporaryDirectory() as folder:
         rows = [*commands(Path(folder)), *notebooks()]
-    table = pd.DataFrame(rows, columns=["Work", "Seconds", "Budget (s)"])
+    table = pd.DataFrame(rows, columns=["Work", "Seconds", "Budget (s)", "Median (s)"])
     met = np.where(table.Seconds <= table["Budget (s)"], "yes", "**no**")
     return table.assign(Met=np.where(table["Budget (s)"].isna(), "", met))
 

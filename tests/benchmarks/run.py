@@ -1,7 +1,7 @@
 """Time the project beside its peers: ``python tests/benchmarks/run.py [NAME...]``.
 
-Each ``bench_NAME.py`` writes ``figures/benchmarks/NAME.csv``, which the book shows. Everything
-runs on one thread. Run it on a quiet machine.
+Each ``bench_NAME.py`` writes its cases to ``figures/benchmarks/cases/NAME.csv``, and
+``targets.csv`` sums them all up. Everything runs on one thread. Run it on a quiet machine.
 """
 
 import os
@@ -36,11 +36,13 @@ def targets(cases):
     """Each target, with the geometric mean and the least of its cases' ratios."""
     table = cases.groupby(["work", "peer"], sort=False).agg(
         target=("target", "first"),
+        floor=("floor", "first"),
         ratio=("ratio", gmean),
         least=("ratio", "min"),
         as_good=("as_good", "all"),
     )
-    return table.assign(met=(table.ratio >= table.target) & table.as_good).reset_index()
+    met = (table.ratio >= table.target) & (table.least >= table.floor) & table.as_good
+    return table.assign(met=met).reset_index()
 
 
 def main():
@@ -49,7 +51,7 @@ def main():
     parser.add_argument("names", nargs="*", help=", ".join(names))
     parser.add_argument("--out", type=Path, default=HERE.parents[1] / "figures" / "benchmarks")
     options = parser.parse_args()
-    options.out.mkdir(parents=True, exist_ok=True)
+    (folder := options.out / "cases").mkdir(parents=True, exist_ok=True)
     for name in options.names or names:
         rows = []
         for row in import_module(f"bench_{name}").rows():
@@ -59,8 +61,10 @@ def main():
         if rows:
             cases = pd.DataFrame(rows)
             cases = cases.assign(ratio=cases.peer_seconds / cases.seconds, machine=machine())
-            cases.to_csv(options.out / f"{name}.csv", index=False, float_format="%.4g")
+            cases.to_csv(folder / f"{name}.csv", index=False, float_format="%.4g")
             print(targets(cases).to_string(index=False, float_format="{:.3g}".format), flush=True)
+    table = targets(pd.concat(map(pd.read_csv, sorted(folder.glob("*.csv")))))
+    table.to_csv(options.out / "targets.csv", index=False, float_format="%.4g")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ class Row:
     reached: str  # the objectives or gaps that show the answers to be as good
     as_good: bool  # whether ours is as good an answer as the peer's
     megabytes: float  # our peak memory
+    floor: float = 0  # the least acceptable ratio of any one case
 
 
 def timed(function, budget=1.0, most=7):

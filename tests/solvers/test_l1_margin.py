@@ -108,6 +108,18 @@ def test_moving_together_matches_solving_in_turn(face_rows, alpha):
     assert margin(problem.B, problem.H, alpha, first) > 0.99 * polished.objective
 
 
+def test_a_light_problem_climbs_from_its_start(database):
+    faces = database("ar100")
+    codes = np.unique(faces.labels, return_inverse=True)[1]
+    train = np.tril(codes[:, None] == codes).sum(axis=1) <= 7
+    B, H = margin_rows(faces.vectors[train], codes[train])
+    problem = MarginProblem.light(B, H, 0.1, 30)
+    found = together(problem, 0.1, 30)
+    assert found.objective > found.history[0]
+    peer = ascend(B, H, 0.1, np.random.default_rng(0).normal(size=B.shape[1]), gamma=None)
+    assert margin(B, H, 0.1, found.coef[:, 0]) > 0.99 * peer.objective
+
+
 def test_the_ratio_is_near_where_dinkelbach_ends():
     problem = MarginProblem.of_rows(*rows(0, 6, each=12))
     B, H = problem.B, problem.H

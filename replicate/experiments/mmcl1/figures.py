@@ -65,7 +65,7 @@ def weight(tables: Tables) -> Figures:
 
 
 def size(tables: Tables) -> Figures:
-    title = "Figure 2. On AR, MMC-L1 leads only from 14 images on, and there a tuned LDA beats it"
+    title = "Figure 2. On AR, MMC-L1 pulls ahead from 14 images on, and there a tuned LDA beats it"
     labels = {"xlabel": "training images of each person", "xticks": range(2, 21, 2)}
     return {"figure2": _compare(tables, title, "n_train", None, **labels)}
 
