@@ -4,6 +4,7 @@
 picture, for a git host; ``frames`` pictures drawn ahead and plain HTML sliders, for the site.
 """
 
+import gc
 import inspect
 import os
 from base64 import b64encode
@@ -81,6 +82,11 @@ class Explorer:
             self.controls[name] = control
         self.image = widgets.Image(layout={"max_width": "100%", "align_self": "flex-start"})
         self._redraw()
+        # Figures are cyclic garbage, and every few moves Python would search all its objects for
+        # them, which doubles that move. Set the present objects aside until the next widget.
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
         return widgets.VBox([*self.controls.values(), self.image])
 
     def _redraw(self, change: Any = None) -> None:

@@ -77,7 +77,8 @@ def notebooks():
 def budgets():
     with tempfile.TemporaryDirectory() as folder:
         rows = [*commands(Path(folder)), *notebooks()]
-    table = pd.DataFrame(rows, columns=["Work", "Seconds", "Budget (s)", "Median (s)"])
+    heads = ["Work", "Seconds", "Budget (s)", "Median (s)"]
+    table = pd.DataFrame([dict(zip(heads, row, strict=False)) for row in rows])
     met = np.where(table.Seconds <= table["Budget (s)"], "yes", "**no**")
     return table.assign(Met=np.where(table["Budget (s)"].isna(), "", met))
 
