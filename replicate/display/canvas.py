@@ -32,6 +32,7 @@ STYLE: Any = {
     "figure.dpi": 100,
     "font.size": 10,
     "axes.titlesize": 10.5,
+    "axes.titley": 1.0,  # so that Matplotlib does not measure every tick label to place a title
     "figure.titlesize": 12,
     "figure.titleweight": "bold",
     "axes.spines.top": False,

@@ -59,7 +59,7 @@ def rank_figure(table: pd.DataFrame, subject: str) -> Figure:
     )
     headings = ("95% intervals; * is unsupervised", "Paired by person; black reaches 0", "One fit")
     for ax, heading in zip((left, middle, right), headings, strict=True):
-        ax.set_title(heading, y=1)
+        ax.set_title(heading)
         ax.grid(True, axis="x")
         ax.hlines(rows, 0, 1, "#EEEEEE", transform=ax.get_yaxis_transform(), zorder=0)
     return figure
