@@ -81,16 +81,14 @@ class Explorer:
             control.observe(self._redraw, "value")
             self.controls[name] = control
         self.image = widgets.Image(layout={"max_width": "100%", "align_self": "flex-start"})
-        self._redraw()
-        # Figures are cyclic garbage, and every few moves Python would search all its objects for
-        # them, which doubles that move. Set the present objects aside until the next widget.
         gc.unfreeze()
-        gc.collect()
-        gc.freeze()
+        self._redraw()
+        gc.freeze()  # until the next widget, collections skip all that exists now, and are quick
         return widgets.VBox([*self.controls.values(), self.image])
 
     def _redraw(self, change: Any = None) -> None:
         self.image.value = self.frame(**{name: c.value for name, c in self.controls.items()})
+        gc.collect()  # old figures would otherwise pile up, and stall a later move
 
     def frames(self) -> str:
         """HTML that needs no kernel. Each control moves alone, with the others at their starts."""

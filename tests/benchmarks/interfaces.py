@@ -29,12 +29,15 @@ import json, time
 from replicate.display.widgets import Explorer
 moves = {}
 for explorer in Explorer.made:
+    shown = []
+    explorer.image.observe(lambda _: shown.append(time.perf_counter()), "value")
     for control in explorer.controls.values():
         start = control.value
         for place in sorted(set(range(len(control.options))) - {start}):
             began = time.perf_counter()
             control.value = place
-            moves.setdefault(explorer.draw.__name__, []).append(time.perf_counter() - began)
+            ended = shown[-1] if shown and shown[-1] > began else time.perf_counter()
+            moves.setdefault(explorer.draw.__name__, []).append(ended - began)
         control.value = start
 print(json.dumps(moves))
 """
