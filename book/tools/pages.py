@@ -77,6 +77,12 @@ def api() -> str:
     return text
 
 
+def _floor(floor: float, target: float) -> str:
+    if floor == target:
+        return " in every case"
+    return f", never under {floor:g}×" if floor else ""
+
+
 def benchmarks() -> dict[str, str]:
     """The speed targets against their measurements, and every case behind them."""
     cases = pd.concat(map(pd.read_csv, sorted(RECORDED.glob("benchmarks/cases/*.csv"))))
@@ -84,7 +90,7 @@ def benchmarks() -> dict[str, str]:
         {
             "Work": row.work,
             "Against": row.peer,
-            "Target": f"{row.target:.3g}×" + f", never under {row.floor:g}×" * (row.floor > 0),
+            "Target": f"{row.target:.3g}×" + _floor(row.floor, row.target),
             "Measured": f"{row.ratio:,.1f}×",
             "Worst case": f"{row.least:,.1f}×",
             "Met": "yes" if row.met else "**no**",

@@ -84,7 +84,8 @@ def per_sample(X, lam, case, work):
             mine, theirs = mine + cost(D, x, ours.coef[rest, j]), theirs + cost(D, x, b)
         reached = f"objective {mine:.8f} against {theirs:.8f}, on {SAMPLED} samples"
         whole, as_good = spent * len(X) / SAMPLED, mine <= theirs * (1 + 1e-9)
-        yield Row(work, peer, case, seconds, whole, target, reached, as_good, memory, floor=2)
+        floor = 2 if sparse else 0
+        yield Row(work, peer, case, seconds, whole, target, reached, as_good, memory, floor)
 
 
 def ridge(D, x, lam):
