@@ -62,9 +62,10 @@ def cached(memory: joblib.Memory | None, key: Any, compute: Callable[[], Result]
     Once the source has been edited, this process cannot tell which version it runs, so it neither
     reads nor writes the cache.
     """
-    if memory is None or key is None or source.source_hash() != source.AT_IMPORT:
+    if memory is None or key is None or source.edited():
         return compute()
-    result: Result = memory.cache(_call, ignore=["compute"])(source.AT_IMPORT, key, compute)
+    digest = joblib.hash(key)  # joblib prints its arguments to a file, which is slow for arrays
+    result: Result = memory.cache(_call, ignore=["compute"])(source.AT_IMPORT, digest, compute)
     return result
 
 

@@ -20,7 +20,7 @@ from replicate.experiments.study import Experiment, Measurement, Study, Tables
 from replicate.experiments.trial import describe
 from replicate.files import check_writable, write_whole
 from replicate.solvers.threads import one_thread
-from replicate.source import AT_IMPORT, source_hash
+from replicate.source import AT_IMPORT, edited
 
 FORMAT = 2  # of a study's folder
 
@@ -84,7 +84,7 @@ def run_study(
         table = table.drop(columns=ARRAYS, errors="ignore")
         text = table.to_csv(index=False, float_format="%.8g", lineterminator="\n")
         write_whole(folder / f"{name}.csv", text.encode())
-    code = AT_IMPORT if source_hash() == AT_IMPORT else None  # unknown, if edited while running
+    code = None if edited() else AT_IMPORT  # unknown, if edited while running
     about: dict[str, Any] = {"format": FORMAT, "title": study.title, "source": code}
     about |= {"tuned": tuned, "tables": list(tables)}
     about |= {"readings": {reading.name: reading.choices for reading in findings.evidence}}
