@@ -17,7 +17,7 @@ with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "book" / "tools")
     from freezing import AsGenerators
 
-TAGS = {"imports", "plot", "guard", "timing", "hide-cell"}
+TAGS = {"imports", "plot", "guard", "timing", "hide-cell", "nbval-check-output"}
 EXERCISE_TAGS = {"exercise", "in-page", "setup", "check", "solution"}
 
 

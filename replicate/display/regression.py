@@ -70,6 +70,6 @@ def _brief_verdict(row: Any, prefix: str) -> str:
         lines = [measured(row, prefix)]
     else:
         lines = [f"the {row.depends_on}"] if pd.notna(row.depends_on) else []
-        lines += [f"{row.least:+.1f} to {row.most:+.1f}"] if pd.notna(row.least) else []
+        lines += [f"{row.least:+z.1f} to {row.most:+z.1f}"] if pd.notna(row.least) else []
     small = (f"<small>{escape(line)}</small>" for line in lines)
     return "<br>".join([badge(row[prefix + "verdict"]), *small])

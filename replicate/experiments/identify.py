@@ -16,7 +16,7 @@ from replicate.display.matches import match_picture
 from replicate.experiments.crops import save_crops
 from replicate.experiments.export import export
 from replicate.files import new_folder, plain_name, write_whole
-from replicate.methods.recogniser import FEWEST_PEOPLE, Recogniser
+from replicate.methods.recogniser import FEWEST_PEOPLE, HIGHEST, Recogniser
 
 UNKNOWN = "unknown"
 
@@ -100,8 +100,11 @@ def identify(
         rows[i]["picture"] = "" if probe.thumbnail is None else name
 
     notes = [f"The gallery {repr(faces).strip('<>').partition(' ')[2]}", *faces.notes]
+    passes = (
+        "set to pass about" if model.threshold_ < HIGHEST else "at its limit, and may pass over"
+    )
     notes.append(
-        f"A score above {model.threshold_:.2f} is accepted. It is set to pass about "
+        f"A score above {model.threshold_:.2f} is accepted. This threshold is {passes} "
         f"{100 * false_accept_rate:g}% of the photographs of strangers."
     )
     return Identification(pd.DataFrame(rows), notes, model.threshold_, gallery, probes, matches)

@@ -182,3 +182,10 @@ def test_compare_crops_by_default_and_saves_what_it_left_out(gallery, tmp_path, 
     assert "no face found: 1 ('Bo/room.jpg')" in capsys.readouterr().out
     assert pd.read_csv(tmp_path / "compare_people/left_out.csv").file.tolist() == ["Bo/room.jpg"]
     assert (tmp_path / "compare_people/contact_sheet.png").exists()
+
+
+@pytest.mark.parametrize(("rate", "said"), [(0.2, "set to pass about 20%"), (1e-9, "at its limit")])
+def test_a_rate_that_the_threshold_cannot_reach_is_not_promised(tmp_path, capsys, rate, said):
+    known = enrolled(tmp_path / "known", crop)
+    answers(tmp_path, known, crop(390, tmp_path / "new.png"), false_accept_rate=rate)
+    assert said in capsys.readouterr().out

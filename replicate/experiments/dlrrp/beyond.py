@@ -67,7 +67,7 @@ def _draw(subject: str, tables: Tables) -> dict[str, Any]:
         rates = rates[rates.reading == reading]
     ours = rates[rates.method.str.contains("LRRP")]
     title = (
-        f"{subject}: the low-rank methods lie {ours.lead.min():+.1f} to {ours.lead.max():+.1f} "
+        f"{subject}: the low-rank methods lie {ours.lead.min():+z.1f} to {ours.lead.max():+z.1f} "
         "points from whitened PCA"
     )
     parts = rates[rates.method != "PCA"].groupby("panel", sort=False)

@@ -142,7 +142,7 @@ def _draw(tables: Tables) -> dict[str, Any]:
     runs = runs[[*PRINTED, "Pixels"]]
     leads = [t[["2DLDA", "MPCA"]].rsub(t["2DNDA"], axis=0) for t in (runs, PRINTED)]
     ours, printed = (lead["2DLDA"].mean() for lead in leads)
-    title = f"Table 1: 2DNDA less 2DLDA is {printed:+.2f} points in the paper, {ours:+.2f} here"
+    title = f"Table 1: 2DNDA less 2DLDA is {printed:+z.2f} points in the paper, {ours:+z.2f} here"
     figure, (left, right) = panels(2, title=title + reading, height=3.8, width_ratios=[2, 1])
     _draw_runs(left, runs, PRINTED, RATE)
     _draw_runs(right, leads[0], leads[1], "2DNDA's lead (points)")
