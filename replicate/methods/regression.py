@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from replicate.checks import Array, check_number, check_option
+from replicate.checks import Array, check_number
+from replicate.methods.base import unit_rows
 from replicate.methods.regression_base import ClassRegression, KernelRegression, ResponseRegression
 from replicate.solvers.eigen import fix_signs
 from replicate.solvers.l21 import L21Problem
@@ -37,7 +38,9 @@ class L21GKDA(KernelRegression):
     basis : {"ranked", "gram-schmidt"}
         Rotate the features so that the best fitted comes first, or leave one for each of the
         paper's responses, which follow the order of the labels. With all C − 1 features the
-        distances are the same.
+        distances are the same, unless the directions are then rescaled.
+    scaling : {"responses", "unit"}
+        Leave each feature as it was fitted, or give its direction unit length in feature space.
     normalize : bool
         Scale each sample to unit length. Turn it off for points in the plane.
     solver, tol, max_iter
@@ -74,6 +77,7 @@ class L21GKDA(KernelRegression):
         coef0: float = 1.0,
         center: bool = False,
         basis: str = "ranked",
+        scaling: str = "responses",
         normalize: bool = True,
         solver: str = "fast",
         tol: float | None = None,
@@ -81,7 +85,8 @@ class L21GKDA(KernelRegression):
     ) -> None:
         self.n_components, self.mu, self.basis, self.normalize = n_components, mu, basis, normalize
         self.kernel, self.degree, self.gamma, self.coef0 = kernel, degree, gamma, coef0
-        self.center, self.solver, self.tol, self.max_iter = center, solver, tol, max_iter
+        self.center, self.scaling = center, scaling
+        self.solver, self.tol, self.max_iter = solver, tol, max_iter
 
 
 class KDA(KernelRegression):
@@ -105,8 +110,6 @@ class KDA(KernelRegression):
         The first two are as in `L21GKDA`. "random" is a random rotation of the responses.
         "oblique" mixes them at random without keeping them uncorrelated, as a general eigensolver
         does with tied eigenvectors. That distorts distances, and is for replicating it.
-    scaling : {"responses", "unit"}
-        Leave each feature as it was fitted, or give its direction unit length in feature space.
     random_state : int, optional
         Seeds the last two bases.
 
@@ -152,18 +155,6 @@ class KDA(KernelRegression):
         mix = check_random_state(self.random_state).normal(size=(A.shape[1], A.shape[1]))
         return A @ (np.linalg.qr(mix).Q if self.basis == "random" else mix / row_lengths(mix.T))
 
-    def _scaled(self, A: Array, K: Array) -> Array:
-        check_option(self.scaling, "scaling", ("responses", "unit"))
-        if self.scaling == "responses":
-            return A
-        squares = np.sum(A * (K @ A), axis=0)
-        if not (squares > 0).all():
-            raise ValueError(
-                "A direction has no length under this kernel, which may not be positive definite. "
-                'Use scaling="responses".'
-            )
-        return A / np.sqrt(squares)
-
 
 class L21FLDA(ResponseRegression):
     """Linear discriminant analysis that keeps only some of the pixels.
@@ -196,20 +187,22 @@ class L21FLDA(ResponseRegression):
         *,
         mu: float = 0.01,
         basis: str = "ranked",
+        scaling: str = "responses",
         normalize: bool = True,
         solver: str = "fast",
         tol: float | None = None,
         max_iter: int | None = None,
     ) -> None:
         self.n_components, self.mu, self.basis, self.normalize = n_components, mu, basis, normalize
-        self.solver, self.tol, self.max_iter = solver, tol, max_iter
+        self.scaling, self.solver, self.tol, self.max_iter = scaling, solver, tol, max_iter
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the directions from samples X, one a row, and their labels y."""
         X, codes = self._training_data(X, y)
         self._check_class_means(X, codes)
         self.mean_ = X.mean(axis=0)
-        self.components_ = self._coefficients(X - self.mean_, codes).T
+        directions = self._coefficients(X - self.mean_, codes).T
+        self.components_ = unit_rows(directions) if self._wants_unit_length() else directions
         return self
 
 
@@ -229,6 +222,8 @@ class SparseDA(ClassRegression):
         The least L1 penalty.
     ridge : float
         The L2 penalty.
+    scaling : {"responses", "unit"}
+        Leave each direction as it was fitted, or give it unit length.
     normalize : bool
         Scale each sample to unit length.
     tol : float
@@ -259,12 +254,14 @@ class SparseDA(ClassRegression):
         max_nonzero: int = 50,
         mu: float = 0.0,
         ridge: float = 1e-6,
+        scaling: str = "responses",
         normalize: bool = True,
         tol: float = 0.01,
         max_iter: int = 1000,
     ) -> None:
         self.n_components, self.max_nonzero, self.mu = n_components, max_nonzero, mu
-        self.ridge, self.normalize, self.tol, self.max_iter = ridge, normalize, tol, max_iter
+        self.ridge, self.scaling, self.normalize = ridge, scaling, normalize
+        self.tol, self.max_iter = tol, max_iter
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the directions from samples X, one a row, and their labels y."""
@@ -290,5 +287,6 @@ class SparseDA(ClassRegression):
         if self.mu > 0:
             reason = f"mu={self.mu:g} is too large, or {reason}"
         self._count(self.n_components, len(directions), reason)
-        self.components_ = fix_signs(directions.T).T
+        directions = fix_signs(directions.T).T
+        self.components_ = unit_rows(directions) if self._wants_unit_length() else directions
         return self

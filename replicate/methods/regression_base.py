@@ -41,6 +41,11 @@ class ClassRegression(Projection):
     """A regression onto values that are constant within each class."""
 
     normalize: bool
+    scaling: str
+
+    def _wants_unit_length(self) -> bool:
+        check_option(self.scaling, "scaling", ("responses", "unit"))
+        return self.scaling == "unit"
 
     def _check_class_means(self, K: Array, codes: Array, where: str = "") -> None:
         """Refuse classes that no column of K tells apart: any fit to them is 0, or rounding."""
@@ -132,7 +137,15 @@ class KernelRegression(ResponseRegression):
         return np.vstack(features) + self.intercept_
 
     def _scaled(self, A: Array, K: Array) -> Array:
-        return A
+        if not self._wants_unit_length():
+            return A
+        squares = np.where(A.any(axis=0), np.sum(A * (K @ A), axis=0), 1)
+        if not (squares > 0).all():
+            raise ValueError(
+                "A direction has no length under this kernel, which may not be positive definite. "
+                'Use scaling="responses".'
+            )
+        return A / np.sqrt(squares)
 
     def _kernel(self, X: Array, others: Array) -> Array:
         named = {"degree": self.degree, "gamma": self.gamma, "coef0": self.coef0}

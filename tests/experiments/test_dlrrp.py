@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.linalg import eigh, subspace_angles
+from scipy.linalg import eigh, lapack, subspace_angles
 
 from replicate import CRP, DLRRP, LPP, LRRP, SPP, Fisherfaces, RandomSplit, SupervisedLPP
 from replicate.experiments.agreement import side_by_side
@@ -22,6 +22,7 @@ from replicate.experiments.dlrrp.variants import (
     Principal,
     SweptCRP,
     SweptDLRRP,
+    SweptLDA,
     SweptLPP,
     SweptSPP,
     SweptSupervisedLPP,
@@ -57,6 +58,15 @@ def test_without_ties_every_solver_gives_the_public_estimators(data, directions,
         for _ in range(2):  # the second fit is from memory
             ours = swept.set_params(directions=directions).fit_transform(reduced, y)
             assert np.abs(ours[:, :9]) == pytest.approx(expected, abs=1e-6), public
+
+
+def test_the_qz_reading_scales_every_method_as_lapack_does(data):
+    _, X, y = data
+    fit = SweptCRP(0.1, "qz").fit(X)
+    real, _, scale, _, vectors, *_ = lapack.dggev(*fit._printed(X))
+    raw = vectors[:, np.argsort(-real / scale)].T
+    assert np.abs(fit.components_[:9]) == pytest.approx(np.abs(raw[:9]), abs=1e-6)
+    assert np.abs(SweptLDA("qz").fit(X, y).components_).max(axis=1) == pytest.approx(1)
 
 
 def test_a_stock_solver_turns_an_empty_graph_into_pca(data):
@@ -210,7 +220,7 @@ def test_on_yale_b_lrrp_as_printed_is_no_longer_pca():
 def test_skipping_the_tuned_column_changes_nothing_else(name, tmp_path):
     study = next(study for study in PAPER.studies if study.name == name)
     small = []
-    for each in study.experiments[-1 if name == "future" else -4 :]:
+    for each in study.experiments[-1 if name == "future" else -len(BATCHES) :]:
         plan = replace(each.protocol, split=RandomSplit(7), repeats=1)
         plan = replace(plan, validation_folds=min(plan.validation_folds, 1))
         small.append(replace(each, database="orl", size=(12, 10), protocol=plan))

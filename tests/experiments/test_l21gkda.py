@@ -130,7 +130,7 @@ def test_the_peak_is_that_of_the_mean_in_which_databases_count_alike():
     curves = {"orl32": ([90, 92, 90], 1), "ar120": ([91, 90, 80], 9)}  # rates, and splits
     rows = [
         (label(reading, method), database, 4, mu / response_length(reading, 4), rate)
-        for reading in READINGS[:3]  # the others share these fits
+        for reading in (*READINGS[:3], READINGS[4])  # the others share these fits
         for method in PAIR
         for database, (rates, splits) in curves.items()
         for mu, rate in [*zip([0, 0.01, 0.1], rates, strict=True)] * splits

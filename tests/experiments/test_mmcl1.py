@@ -124,6 +124,17 @@ def test_the_ascent_is_judged_by_its_best_step_size_at_each_alpha(shares, verdic
     assert optimum.converges(stops).verdict == verdict
 
 
+def test_a_reading_is_judged_at_its_own_alpha_and_without_our_line_search():
+    runs = pd.DataFrame(
+        [("ascent, γ = 0.1", 0.5, 0), ("ascent, γ = 0.1", 5, 9), ("ascent, line search", 5, 0)],
+        columns=["method", "alpha", "gain"],
+    )
+    found = optimum.findings({"runs": runs.assign(people=4, shortfall=0)})
+    verdicts = {r: optimum.converges(seen).verdict for r, seen in found.evidence.items()}
+    assert verdicts.pop(readings.ONE_ALPHA) == SUPPORTED
+    assert set(verdicts.values()) == {INCONCLUSIVE}
+
+
 def test_no_local_method_passes_the_global_optimum_and_alternation_never_stalls(orl):
     runs = optimum.shortfalls(orl, draws=1)
     assert runs.shortfall.min() > -1e-4

@@ -72,7 +72,7 @@ def test_a_sample_of_rows_recomputes(key):
         pytest.skip(f"needs the databases {absent}: set REPLICATE_DATA to their folder")
     sample = pd.read_csv(RECORDED / key / "sample.csv", keep_default_na=False)
     # A stock eigensolver leaves tied directions to rounding, which differs between processors.
-    sample = sample[~sample.candidate.str.contains("directions=(?:eigh|rescaled|inverse)")]
+    sample = sample[~sample.candidate.str.contains("directions=(?:eigh|rescaled|inverse|qz)")]
     rows = sample[sample.experiment == sample.groupby("experiment").seconds.sum().idxmin()]
     number = rows.experiment.iloc[0]
     experiment = study.experiments[number]

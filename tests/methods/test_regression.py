@@ -174,7 +174,7 @@ def test_hard_data_give_finite_features_without_warnings(method, seed, scale):
         (KDA(mu=-1), "mu must be"),
         (KDA(8), "more than the 7"),
         (L21GKDA(basis="random"), "basis must be"),
-        (KDA(scaling="whitened"), "scaling must be"),
+        *((method(scaling="whitened"), "scaling must be") for method in FAMILY),
         (KDA(kernel=lambda a, b: -a @ b, scaling="unit"), "no length under this kernel"),
         (KDA(kernel="cubic"), "metric"),
         (KDA(degree=500, normalize=False), "overflows"),
@@ -186,10 +186,22 @@ def test_bad_settings_are_named(few, model, message):
         model.fit(*few)
 
 
+@pytest.mark.parametrize("method", FAMILY)
+def test_unit_scaling_changes_only_the_directions_lengths(few, method):
+    def directions(scaling):
+        model = method(scaling=scaling)
+        if not hasattr(model, "kernel"):
+            return model.fit(*few).components_
+        return model.set_params(kernel="linear").fit(*few).dual_coef_.T @ unit_rows(few[0])
+
+    assert directions("unit") == pytest.approx(unit_rows(directions("responses")), abs=1e-8)
+
+
+@pytest.mark.parametrize("scaling", ["responses", "unit"])
 @pytest.mark.parametrize("method", [L21GKDA, L21FLDA])
-def test_a_penalty_that_keeps_nothing_says_where_the_limit_is(few, method):
+def test_a_penalty_that_keeps_nothing_says_where_the_limit_is(few, method, scaling):
     with pytest.warns(UserWarning, match="keeps nothing") as caught:
-        assert not method(mu=1e3).fit_transform(*few).any()
+        assert not method(mu=1e3, scaling=scaling).fit_transform(*few).any()
     limit = float(str(caught[0].message).split()[-1].rstrip("."))
     assert len(method(mu=0.98 * limit).fit(*few).support_) > 0
 

@@ -14,6 +14,7 @@ DIRECTIONS = {
     "eigh": "eigh(A, B) as it is",
     "rescaled": "eigh(A, B) rescaled to unit length",
     "inverse": "eig(inv(B) A)",
+    "qz": "the QZ algorithm",
     "constraint": "seeded ties under the constraint",
     "unit": "seeded ties at unit length",
 }
@@ -27,9 +28,9 @@ READINGS = (
     Reading("literal", _choices(RAW, "eigh")),
     Reading("constraint", _choices(UNIT_IMAGES, "constraint")),
     Reading("angular", _choices(UNIT_IMAGES, "unit", ANGULAR)),
-    Reading("rescaled", _choices(UNIT_IMAGES, "rescaled")),
     Reading("uncentred", _choices(UNCENTRED, "rescaled"), shown=True),
     Reading("raw inverse", _choices(RAW, "inverse")),
+    Reading("raw QZ", _choices(RAW, "qz")),
 )
 
 
@@ -44,8 +45,7 @@ class Batch(NamedTuple):
 TUNABLE = Batch(UNIT_IMAGES, ("constraint", "unit"))
 BATCHES = (
     TUNABLE,
-    Batch(RAW, ("eigh", "inverse")),
-    Batch(UNIT_IMAGES, ("rescaled",)),
+    Batch(RAW, ("eigh", "inverse", "qz")),
     Batch(UNCENTRED, ("rescaled",)),
 )
 

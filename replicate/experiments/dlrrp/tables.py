@@ -65,6 +65,8 @@ def methods(people: int, batch: Batch, one_split: bool = False) -> dict[str, Any
     dlrrp, lams = partial(SweptDLRRP, n_clusters=people), LAMS[: 4 if raw else 5]
     sparse_lams = LAMS[2:] if raw else LAMS[:5] if one_split or batch == TUNABLE else LAMS[2:5]
     chosen = {
+        "PCA": PCA(),
+        "Whitened PCA": PCA(whiten=True),
         "LDA": sweep(SweptLDA()),
         "LPP": sweep(SweptLPP(), n_neighbors=(1, 2, 5, 10)),
         "SPP": sweep(SweptSPP(), lam=sparse_lams),
@@ -74,8 +76,6 @@ def methods(people: int, batch: Batch, one_split: bool = False) -> dict[str, Any
         "DLRRP (true labels)": sweep(dlrrp(gamma=1, clusters="true"), lam=lams[-2:]),
         "DLRRP (random clusters)": sweep(dlrrp(gamma=1, clusters="random"), lam=lams[-2:]),
     }
-    if batch.pixels != UNIT_IMAGES or batch == TUNABLE:  # once for each scale
-        chosen = {"PCA": PCA(), "Whitened PCA": PCA(whiten=True)} | chosen
     if batch == TUNABLE:
         unit = partial(Sweep, directions=["unit"])
         chosen["DLRRP (angular)"] = unit(dlrrp(affinity="angular"), lam=lams, gamma=GAMMAS)

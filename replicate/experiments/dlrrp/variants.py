@@ -5,9 +5,10 @@
 - "unit" or "constraint": by the public estimator, with that scaling and seeded ties;
 - "eigh": typed as printed into SciPy's symmetric solver, which scales by the constraint;
 - "rescaled": the same, and then each direction is given unit length;
-- "inverse": typed as ``eig(inv(B) @ A)``, which gives unit lengths, and in a tie any basis at all.
+- "inverse": typed as ``eig(inv(B) @ A)``, which gives unit lengths, and in a tie any basis at all;
+- "qz": typed as ``eig(A, B)``, with the largest entry of each direction at 1, as in LAPACK's ggev.
 
-In the last three, rounding chooses among tied directions, so rates differ between machines.
+In the last four, rounding chooses among tied directions, so rates differ between machines.
 A sweep meets the same graph many times, so these share recent results. They also keep quiet about
 a degenerate lam, which the paper's grid includes.
 """
@@ -16,7 +17,7 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import eig, eigh
 from sklearn.metrics import normalized_mutual_info_score
 
 from replicate.checks import Array
@@ -31,7 +32,7 @@ from replicate.solvers.sharing import new_store, sharing
 
 # Enough for a split's spans, graphs and clusterings: five values of lam on each of four folds.
 _RECENT = new_store(64)
-_SCALING = dict.fromkeys(["unit", "rescaled", "inverse"], "unit")
+_SCALING = dict.fromkeys(["unit", "rescaled", "inverse", "qz"], "unit")
 _SCALING |= dict.fromkeys(["constraint", "eigh"], "constraint")
 
 
@@ -59,6 +60,12 @@ class Principal(Projection):
         return unit_rows(X) if self.pixels == "unit after PCA" else X
 
 
+def _scaled(rows: Array, directions: str) -> Array:
+    if directions == "qz":
+        return np.asarray(rows / np.abs(rows).max(axis=1, keepdims=True))
+    return unit_rows(rows) if directions == "rescaled" else rows
+
+
 class _Swept(GraphProjection):
     """A graph method on samples that ``Principal`` has prepared."""
 
@@ -80,12 +87,12 @@ class _Swept(GraphProjection):
         self.mean_ = np.zeros(X.shape[1])
         self._eigenproblem(*sample_span(X)[:2])  # for its graph
         A, B = self._printed(X)
-        values, vectors = (
-            np.linalg.eig(np.linalg.inv(B) @ A) if self.directions == "inverse" else eigh(A, B)
-        )
-        self.components_ = vectors[:, np.argsort(-values.real, kind="stable")].real.T
-        if self.directions == "rescaled":
-            self.components_ = unit_rows(self.components_)
+        if self.directions == "inverse":
+            values, vectors = np.linalg.eig(np.linalg.inv(B) @ A)
+        else:
+            values, vectors = eig(A, B) if self.directions == "qz" else eigh(A, B)
+        best_first = vectors[:, np.argsort(-values.real, kind="stable")].real.T
+        self.components_ = _scaled(best_first, self.directions)
         return self
 
     def _printed(self, X: Array) -> tuple[Array, Array]:
@@ -146,7 +153,8 @@ class SweptLDA(Fisherfaces):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the directions."""
         self.scaling = _SCALING[self.directions]
-        return super().fit(X, y)
+        self.components_ = _scaled(super().fit(X, y).components_, self.directions)
+        return self
 
 
 class SweptDLRRP(_Swept, DLRRP):

@@ -11,11 +11,12 @@ from replicate.experiments.claims import Reading
 from replicate.methods.classic import Fisherfaces
 from replicate.methods.regression import KDA, L21FLDA, L21GKDA, SparseDA
 
-SCALING, RESPONSES, SOLVER = "image scaling", "class responses", "rivals’ solver"
+SCALING, RESPONSES, SOLVER = "image scaling", "class responses", "solver settings"
 UNIT_IMAGES, RAW_IMAGES = "unit-length images", "pixels from 0 to 1"
 RANKED, AS_BUILT = "ranked responses of unit length", "responses as Gram–Schmidt leaves them"
 GENERAL, SYMMETRIC = "a general eigensolver", "a symmetric eigensolver"
-RIDGE, LEAST_SQUARES = "a ridge for KDA and more pixels for SDA", "least squares for KDA"
+RIDGE = "a ridge for KDA and more pixels for SDA"
+RESCALED = "KDA by least squares and every direction at unit length"
 
 _KINDEST = {SCALING: UNIT_IMAGES, RESPONSES: RANKED, SOLVER: GENERAL}
 #: The most favourable to the authors. Its fits get all of the paper's 50 splits.
@@ -25,7 +26,7 @@ READINGS = (
     KINDEST,
     Reading("0–1 pixels", _KINDEST | {SCALING: RAW_IMAGES}),
     Reading("symmetric", _KINDEST | {RESPONSES: AS_BUILT, SOLVER: SYMMETRIC}),
-    Reading("regression KDA", _KINDEST | {SOLVER: LEAST_SQUARES}),
+    Reading("unit directions", _KINDEST | {RESPONSES: AS_BUILT, SOLVER: RESCALED}),
     Reading("ridge KDA", _KINDEST | {SOLVER: RIDGE}),
 )
 
@@ -34,13 +35,14 @@ READINGS = (
 KDAS = {
     GENERAL: KDA(basis="oblique", scaling="unit", normalize=False),
     SYMMETRIC: KDA(basis="random", normalize=False),
-    LEAST_SQUARES: KDA(basis="gram-schmidt", normalize=False),
+    RESCALED: KDA(basis="gram-schmidt", scaling="unit", normalize=False),
     RIDGE: KDA(mu=1e-3, center=True, scaling="unit", normalize=False),
 }
-#: A symmetric solver scales directions by their scatter, and a general one to unit length.
-_OTHER_RIVALS: dict[tuple[str, str], dict[str, Any]] = {
+#: What the solver settings change in the other methods.
+_SETTINGS: dict[tuple[str, str], dict[str, Any]] = {
     (SYMMETRIC, "Fisherfaces"): {"scaling": "constraint"},
     (RIDGE, "SDA"): {"max_nonzero": 100},
+    **{(RESCALED, method): {"scaling": "unit"} for method in ("L21GKDA", "L21FLDA", "SDA")},
 }
 #: As the docstrings give them. The protocol has scaled the images already.
 METHODS = {
@@ -69,7 +71,7 @@ def method_under(reading: Reading, method: str, n_train: int, ordered: bool = Fa
     if method in PAIR:  # longer responses come to the same as a smaller penalty and tolerance
         length = response_length(reading, n_train)
         model.set_params(mu=0.01 / length, tol=0.01 / length**2)
-    model.set_params(**_OTHER_RIVALS.get((reading.choices[SOLVER], method), {}))
+    model.set_params(**_SETTINGS.get((reading.choices[SOLVER], method), {}))
     in_response_order = model.get_params().get("basis") == "gram-schmidt"
     if ordered and in_response_order and reading.choices[RESPONSES] == RANKED:
         model.set_params(basis="ranked")
@@ -81,7 +83,7 @@ def label(reading: Reading, method: str) -> str:
     touching = [SCALING]
     if method in PAIR:
         touching.append(RESPONSES)
-    if method == "KDA" or (reading.choices[SOLVER], method) in _OTHER_RIVALS:
+    if method == "KDA" or (reading.choices[SOLVER], method) in _SETTINGS:
         touching.append(SOLVER)
     return f"{method} ({', '.join(reading.choices[choice] for choice in touching)})"
 

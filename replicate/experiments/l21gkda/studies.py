@@ -28,9 +28,7 @@ from replicate.experiments.l21gkda.protocols import (
     subset_rates,
 )
 from replicate.experiments.l21gkda.readings import (
-    KDAS,
     KINDEST,
-    LEAST_SQUARES,
     METHODS,
     PAIR,
     READINGS,
@@ -42,12 +40,13 @@ from replicate.experiments.l21gkda.readings import (
     response_length,
 )
 from replicate.experiments.study import Experiment, Measurement, Study
+from replicate.methods.regression import KDA
 
 TUNED_SPLITS = 10
 SWEEPS = {
     "L21GKDA": Sweep(METHODS["L21GKDA"], mu=MUS),
     "L21FLDA": Sweep(METHODS["L21FLDA"], mu=MUS),
-    "KDA": Sweep(KDAS[LEAST_SQUARES], mu=(0.0, 1e-4, 1e-3, 0.01, 0.1)),
+    "KDA": Sweep(KDA(basis="gram-schmidt", normalize=False), mu=(0.0, 1e-4, 1e-3, 0.01, 0.1)),
     "Fisherfaces": Sweep(METHODS["Fisherfaces"], pca_components=(0.95, 0.98, 0.995)),
     "SDA": Sweep(METHODS["SDA"], max_nonzero=(50, 100)),
 }

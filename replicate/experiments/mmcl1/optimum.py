@@ -7,7 +7,7 @@ import pandas as pd
 
 from replicate.data import Faces
 from replicate.experiments.claims import INCONCLUSIVE, Claim, Judgement, observed
-from replicate.experiments.mmcl1.readings import READINGS
+from replicate.experiments.mmcl1.readings import FIXED_ALPHA, ONE_ALPHA, READINGS
 from replicate.experiments.study import Findings, Tables
 from replicate.solvers.l1_margin import l1_margin_direction
 from replicate.solvers.l1_margin_alternation import convex_step
@@ -33,7 +33,7 @@ def shortfalls(faces: Faces, draws: int = 30) -> pd.DataFrame:
         X, codes = faces.vectors[np.concatenate(chosen)], np.repeat(np.arange(people), 5)
         B, H, _, basis = eigenbasis(*margin_rows(X, codes))
         starts = rng.standard_normal((10, X.shape[1])) @ basis
-        for alpha in [0.1, 1, 5]:
+        for alpha in [FIXED_ALPHA, 1, 5]:
             found = {
                 name: ascend(B, H, alpha, starts[0], gamma, max_iter=100_000)
                 for name, gamma in (STEPS | {"ascent, line search": None}).items()
@@ -64,7 +64,7 @@ def converges(stops: pd.DataFrame) -> Judgement:
     best = stops.groupby("alpha").converged.max()
     shares = ", ".join(f"{share:.0f}% at α = {alpha:g}" for alpha, share in best.items())
     seen = (
-        f"With the best step size, the runs to which a convex step adds under {NEAR:g}% are "
+        f"With the best fixed step, the runs to which a convex step adds under {NEAR:g}% are "
         f"{shares}. The condition is {MOST}% at every α."
     )
     holds = best >= MOST
@@ -86,8 +86,10 @@ def findings(results: Tables) -> Findings:
     ascents = runs[runs.method.str.startswith("ascent")].groupby(["method", "alpha"], sort=False)
     stops = ascents.agg(converged=("near", "mean"), median_gain=("gain", "median")).reset_index()
     text = "On ORL, MMC-L1's ascent climbs to a local maximum"
+    fixed = stops[stops.method.isin(STEPS)]  # the line search is ours
+    at_one_alpha = {ONE_ALPHA: fixed[fixed.alpha == FIXED_ALPHA]}
     return Findings(
         {"shortfalls": summary.reset_index(), "stops": stops},
         [Claim(text, converges, central=True, table="stops")],
-        dict.fromkeys(READINGS, stops),  # the claim is about the ascent, whatever the reading
+        dict.fromkeys(READINGS, fixed) | at_one_alpha,  # the ascent, whatever a reading's solver
     )

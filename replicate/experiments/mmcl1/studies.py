@@ -30,7 +30,7 @@ BLOCKS = {"missing": missing_block, "occluding": occluding_block}
 LEVELS, PERCENTS = GRID[:7], list(range(5, 51, 5))
 SIX = margins(ALPHAS, []) | rivals([None])
 #: AR has over five times as many training images, and so needs shorter steps.
-AR_STEPS = STEPS | {0.5: [1e-3, 1e-4, 1e-5], 1: [1e-4, 1e-5], 5: [1e-5, 1e-6], 10: [1e-6]}
+AR_STEPS = STEPS | {0.5: [1e-3, 1e-4, 3e-5], 1: [1e-4, 1e-5], 5: [1e-5, 1e-6], 10: [1e-6]}
 
 # A PCA that keeps every dimension changes no rate, since all six methods stay within the span of
 # the training images. It only makes them quicker.

@@ -11,9 +11,9 @@ from sklearn.preprocessing import FunctionTransformer
 from replicate.checks import Array
 from replicate.data import Faces
 from replicate.display import curves, panels
-from replicate.experiments.claims import Claim, Judgement, beats, shown_rows
+from replicate.experiments.claims import Claim, Judgement, Reading, beats, shown_rows
 from replicate.experiments.evaluation import evaluate
-from replicate.experiments.nda2d.readings import READINGS, SCALING
+from replicate.experiments.nda2d.readings import READINGS, SCALING, STANDARDISED, standardised
 from replicate.experiments.protocol import Protocol
 from replicate.experiments.selection import summarise
 from replicate.experiments.splits import RandomSplit
@@ -44,9 +44,10 @@ def _corner(X: Array) -> Array:
     return X.reshape(-1, SIDE, SIDE)[:, :BLOCK, :BLOCK].reshape(len(X), -1)
 
 
-def _measure(kind: str, noise: float, scaling: str) -> pd.DataFrame:
+def _measure(kind: str, noise: float, scaling: str, standardise: bool) -> pd.DataFrame:
     methods = {"2DNDA": NDA2D(BLOCK, scaling=scaling), "2DLDA": LDA2D(BLOCK, scaling=scaling)}
     methods |= {"MPCA": MPCA(BLOCK), "The corner (known)": FunctionTransformer(_corner)}
+    methods = standardised(methods) if standardise else methods
     protocol = Protocol(RandomSplit(SIZE // 2), repeats=1, unit_length=False)
     draws = [
         evaluate(methods, constructed_faces(kind, noise, seed), protocol, n_jobs=1).assign(
@@ -63,12 +64,21 @@ def _copes(results: pd.DataFrame) -> Judgement:
     return replace(judged, note=note)
 
 
+def _variant(reading: Reading) -> tuple[str, bool]:
+    """A reading's scaling, and whether it standardises. Its other choices do not apply.
+
+    A centroid or a linear SVM would itself take each class for one cluster, so the classifier is
+    always a nearest neighbour.
+    """
+    scaling = next(key for key, words in SCALING.items() if words == reading.choices["scaling"])
+    return scaling, reading.choices["classifier"] == STANDARDISED
+
+
 def _summarise(results: Tables) -> Findings:
     # Each draw has new classes, but class i of all the draws together is one independent unit.
     ours = results["constructed"].assign(database="constructed", faces_id="constructed")
-    # Only a reading's scaling applies. A centroid or a linear SVM would itself take each class
-    # for one cluster, so the classifier is always the nearest neighbour.
-    evidence = {r: ours[ours.scaling.map(SCALING) == r.choices["scaling"]] for r in READINGS}
+    groups = dict(list(ours.groupby(["scaling", "standardised"])))
+    evidence = {reading: groups[_variant(reading)] for reading in READINGS}
     rates = [summarise(e, "kind", "noise").assign(reading=r.name) for r, e in evidence.items()]
     text = "2DNDA copes with classes that are not Gaussian"
     claim = Claim(text, _copes, central=True, figure="constructed", table="rates")
@@ -90,8 +100,13 @@ STUDY = Study(
     "constructed",
     "Classes that are not Gaussian",
     [
-        Measurement("constructed", None, partial(_measure, kind, noise, s), setting={"scaling": s})
-        for s in SCALING
+        Measurement(
+            "constructed",
+            None,
+            partial(_measure, kind, noise, scaling, standardise),
+            setting={"scaling": scaling, "standardised": standardise},
+        )
+        for scaling, standardise in dict.fromkeys(map(_variant, READINGS))
         for kind in KINDS
         for noise in NOISE
     ],

@@ -13,7 +13,13 @@ from replicate.display import colour, panels
 from replicate.display.plots import RATE
 from replicate.experiments.claims import Claim, Judgement, beats, best, close, matches, shown_rows
 from replicate.experiments.evaluation import Sweep
-from replicate.experiments.nda2d.readings import READINGS, SCALING, rows_under
+from replicate.experiments.nda2d.readings import (
+    READINGS,
+    SCALING,
+    STANDARDISED,
+    rows_under,
+    standardised,
+)
 from replicate.experiments.nda2d.swept import SweptFisherfaces, SweptNDA2D
 from replicate.experiments.protocol import Protocol
 from replicate.experiments.scoring import CLASSIFIERS
@@ -63,9 +69,12 @@ def with_parameters(methods: dict[str, Any], **parameters: Any) -> dict[str, Any
     return copies
 
 
-def _experiment(scaling: str, protocol: Protocol) -> Experiment:
-    methods = with_parameters(METHODS | ROUNDS, scaling=scaling)
-    return Experiment("paper", "orl32", methods, protocol, setting={"scaling": SCALING[scaling]})
+def _experiment(
+    scaling: str, methods: dict[str, Any], protocol: Protocol, **setting: str
+) -> Experiment:
+    methods = with_parameters(methods, scaling=scaling)
+    setting["scaling"] = SCALING[scaling]
+    return Experiment("paper", "orl32", methods, protocol, setting=setting)
 
 
 def _claim(text: str, rule: Any, paper: float | None = None, central: bool = False) -> Claim:
@@ -160,7 +169,7 @@ def _draw_readings(rates: pd.DataFrame) -> Any:
     means = pd.concat([PRINTED.mean().to_frame("the paper").T, means])
     title = "Which method is ahead depends on the reading"
     figure, ax = panels(title=title, width=8, height=3.8, fit=True)
-    floor = 84  # a rate below it is written at the edge, so that the others can be told apart
+    floor = 80  # a rate below it is written at the edge, so that the others can be told apart
     for shift, name, marker in zip(np.linspace(-0.24, 0.24, 4), METHODS, "os^D", strict=False):
         heights = np.arange(len(means)) + shift
         ax.plot(means[name], heights, marker, color=colour(name), label=name, markersize=6)
@@ -181,14 +190,15 @@ def _draw_demo(tables: Tables) -> dict[str, Any]:
     return {"rates": figure}
 
 
-_NO_SVM = replace(PROTOCOL, classifiers=CLASSIFIERS[:2])
+_NEIGHBOUR = {"classifier": CLASSIFIERS[0]}
 STUDY = Study(
     "table1",
     "Table 1: rates on ORL",
     [
-        _experiment("unit", replace(PROTOCOL, classifiers=CLASSIFIERS)),
-        _experiment("constraint", _NO_SVM),
-        Experiment("grid", "orl32", {"2DNDA": GRID}, _NO_SVM),
+        _experiment("unit", METHODS | ROUNDS, replace(PROTOCOL, classifiers=CLASSIFIERS)),
+        _experiment("unit", standardised(METHODS | ROUNDS), PROTOCOL, classifier=STANDARDISED),
+        _experiment("constraint", METHODS | ROUNDS, PROTOCOL, **_NEIGHBOUR),
+        Experiment("grid", "orl32", {"2DNDA": GRID}, PROTOCOL, setting=_NEIGHBOUR),
         Experiment("tuned", "orl32", TUNED, replace(PROTOCOL, validation_folds=3), for_tuning=True),
     ],
     _summarise,
@@ -196,7 +206,7 @@ STUDY = Study(
 )
 DEMO = Study(
     "demo",
-    "Demonstration: Table 1's protocol on built-in ORL, 32 × 32",
+    "Demonstration: Table 1's protocol on built-in ORL, which is not aligned as the paper's is",
     [Experiment("paper", "orl", METHODS, replace(PROTOCOL, repeats=8), size=(32, 32))],
     lambda results: Findings(
         {"rates": summarise(results["paper"]), "runs": _runs(results["paper"])}
