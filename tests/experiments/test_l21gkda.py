@@ -12,6 +12,7 @@ from replicate.experiments.l21gkda import (
     PAPER,
     READINGS,
     claims,
+    figures,
     findings,
     protocol,
     studies,
@@ -192,6 +193,14 @@ def test_without_tuning_the_tables_are_still_judged_and_drawn(tmp_path):
     assert "picks" not in tables
     assert not tables["verdicts"].tuned_verdict.any()
     assert (tmp_path / "rates.png").exists()
+
+
+def test_a_stored_table_is_drawn_under_its_own_readings():
+    table = load_record("l21gkda").table("tables_orl", "rates")
+    table = table.replace({"reading": {"unit directions": "regression KDA"}})  # as in 0.2.0
+    panels = figures.draw("ORL", ["rates"], {"rates": table})["rates"].axes
+    assert len(panels) == 6 and all(panel.lines for panel in panels)
+    assert panels[4].get_title() == "“regression KDA”"
 
 
 def test_the_record_has_the_rows_that_50_iterations_shrink():

@@ -66,8 +66,8 @@ def across(item: str, tables: Mapping[str, pd.DataFrame], title: str = "", **opt
 
 
 def under_each(table: pd.DataFrame, names: Sequence[str] = ()) -> dict[str, pd.DataFrame]:
-    """A table's rows under each of the readings named, by default under all."""
-    names = names or [reading.name for reading in READINGS]
+    """A table's rows under each of the readings named, by default under all that it has."""
+    names = names or [name for name in table.reading.unique() if name != "tuned"]
     return {f"“{name}”": table[table.reading == name].drop(columns="reading") for name in names}
 
 
