@@ -44,7 +44,7 @@ def measured(row: Any, prefix: str = "") -> str:
 
 
 def condition(row: Any, prefix: str = "") -> str:
-    """What a verdict depends on, as "the scaling: holds with unit length", or nothing."""
+    """What a verdict depends on, as "the scaling: holds with “literal”", or nothing."""
     choice = _text(row, prefix + "depends_on")
     return choice and f"the {choice}: holds with {row[prefix + 'holds_with']}"
 

@@ -44,7 +44,7 @@ class Reading:
     """One way to settle every choice that a paper leaves open, or that our text of it has lost."""
 
     name: str
-    #: Each choice and how it is settled, in words that fit "depends on the ...: holds with ...".
+    #: Each choice and how it is settled, in words that fit "depends on the ...".
     #: For example, {"scaling": "unit length"}.
     choices: Mapping[str, str]
     shown: bool = False  # in the lesson's tables, as the one under which most claims hold
@@ -62,6 +62,7 @@ class Claim:
     central: bool = False  # the paper's abstract or conclusion rests on it
     figure: str = ""  # the study's figure that shows it, if any
     table: str = ""  # and the table that holds its numbers
+    ignores: Sequence[str] = ()  # the readings' choices that cannot touch it
 
 
 def _measured(results: pd.DataFrame, a: str, b: str | None) -> Judgement:

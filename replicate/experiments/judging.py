@@ -1,7 +1,7 @@
 """A claim's verdict, from its judgement under every reading of the paper."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import pandas as pd
@@ -44,7 +44,7 @@ def judge(
 
         verdict = combined([each.verdict for each in judged.values()])
         holds = {reading: each.verdict == SUPPORTED for reading, each in judged.items()}
-        choice, values = deciding_choice(holds) if verdict == DEPENDS else ("", "")
+        choice, values = deciding_choice(holds, claim.ignores) if verdict == DEPENDS else ("", "")
         estimates = pd.Series([each.interval.estimate for each in judged.values()], dtype=float)
         row: dict[str, Any] = {"number": number, "claim": claim.text, "paper": claim.paper}
         row |= _columns(judged[shown]) | {"verdict": verdict, "reading": shown.name}
@@ -66,31 +66,30 @@ def combined(verdicts: Sequence[str]) -> str:
     return CONTRADICTED if set(verdicts) == {CONTRADICTED} else NOT_REPRODUCED
 
 
-def deciding_choice(holds: Mapping[Reading, bool]) -> tuple[str, str]:
-    """The fewest choices that tell where a claim holds, and where that is.
+def deciding_choice(holds: Mapping[Reading, bool], ignores: Sequence[str] = ()) -> tuple[str, str]:
+    """The fewest choices that tell where a claim holds, and the readings under which it does.
 
-    The second is the value of the one choice that decides, or else the names of the readings.
-    A few readings cannot always tell two choices apart. Then both are named, joined by "or".
+    Telling them apart is not enough: a choice that differs in every reading always does. Two
+    readings must also disagree while differing in nothing else. Rival answers are joined by "or".
     """
-    names = list(next(iter(holds)).choices)
-
-    def values(choices: Sequence[str], outcome: bool) -> list[str]:
-        readings = [reading for reading in holds if holds[reading] == outcome]
-        settled = (" and ".join(reading.choices[c] for c in choices) for reading in readings)
-        return list(dict.fromkeys(settled))
-
+    names = [name for name in next(iter(holds)).choices if name not in ignores]
+    passing = [reading for reading in holds if holds[reading]]
+    differences = [
+        {name for name in names if a.choices[name] != b.choices[name]}
+        for a, b in product(passing, holds.keys() - passing)
+    ]
     for size in range(1, len(names) + 1):
         enough = [
             choices
             for choices in combinations(names, size)
-            if set(values(choices, True)).isdisjoint(values(choices, False))
+            if all(differing.intersection(choices) for differing in differences)
+            and any(differing.issubset(choices) for differing in differences)
         ]
         if enough:
-            involved = [name for name in names if any(name in choices for choices in enough)]
-            text = ", or the ".join(_listed(choices) for choices in enough)
-            if len(involved) == 1:
-                return text, " or ".join(values(involved, True))
-            return text, _listed([f"“{reading.name}”" for reading in holds if holds[reading]])
+            where = _listed([f"“{reading.name}”" for reading in passing])
+            values = {reading.choices[name] for reading in passing for name in enough[0]}
+            where += f" ({values.pop()})" if len(values) == 1 else ""
+            return ", or the ".join(map(_listed, enough)), where
     raise ValueError("Two readings make the same choices, and yet their verdicts differ.")
 
 

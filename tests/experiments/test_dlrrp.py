@@ -13,6 +13,7 @@ from replicate.experiments.dlrrp import PAPER, choices, tables
 from replicate.experiments.dlrrp.claims import (
     AR,
     Evidence,
+    leads_by,
     near_or_above,
     peaks_before,
     slightly_above,
@@ -193,6 +194,12 @@ def test_a_flat_curve_neither_supports_nor_contradicts_a_peak(step, verdict):
 def test_a_relatively_high_rate_need_not_be_the_best(rate, verdict):
     by_lam = pd.Series([60, 60, 50, rate, 70, 60, 60], tables.LAMS)
     assert choices.high_lam(by_lam).verdict == verdict
+
+
+@pytest.mark.parametrize(("lead", "holds"), [(9, False), (11, True), (23, True)])
+def test_one_printed_lead_over_two_rivals_is_the_least(lead, holds):
+    judged = leads_by(constructed(A=[60 + lead], B=[20], C=[60]), "A", ("B", "C"), 12)
+    assert (judged.verdict == "supported", judged.interval.estimate) == (holds, lead)
 
 
 def test_a_gain_must_be_large():

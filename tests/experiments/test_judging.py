@@ -67,8 +67,8 @@ def test_a_printed_number_that_is_missed_is_never_a_contradiction():
 @pytest.mark.parametrize(
     ("holds", "expected"),
     [
-        ((1, 1, 0, 0), ("scaling", "unit")),
-        ((0, 1, 0, 1), ("ties", "ranked")),
+        ((1, 1, 0, 0), ("scaling", "“unit/random” and “unit/ranked” (unit)")),
+        ((0, 1, 0, 1), ("ties", "“unit/ranked” and “constraint/ranked” (ranked)")),
         ((0, 0, 0, 1), ("scaling and ties", "“constraint/ranked”")),
         ((1, 0, 0, 1), ("scaling and ties", "“unit/random” and “constraint/ranked”")),
     ],
@@ -78,7 +78,18 @@ def test_the_choice_that_decides(holds, expected):
 
 
 def test_choices_that_change_together_are_both_named():
-    assert deciding_choice({READINGS[0]: True, READINGS[3]: False})[0] == "scaling, or the ties"
+    assert deciding_choice({READINGS[0]: True, READINGS[3]: False})[0] == "scaling and ties"
+
+
+def test_a_choice_that_cannot_touch_a_claim_is_not_named():
+    assert deciding_choice({READINGS[0]: True, READINGS[3]: False}, ["ties"])[0] == "scaling"
+
+
+def test_a_choice_that_differs_in_every_reading_is_not_blamed_for_what_another_does():
+    settled = [("raw", "eigh"), ("raw", "inverse"), ("unit", "seeded")]
+    readings = [Reading(how, {"pixels": scale, "solver": how}) for scale, how in settled]
+    assert deciding_choice({r: r.name != "seeded" for r in readings})[0] == "pixels and solver"
+    assert deciding_choice({r: r.name != "inverse" for r in readings})[0] == "solver"
 
 
 def test_the_tuned_verdict_stands_apart_and_can_be_skipped():
@@ -105,7 +116,7 @@ def test_a_verdict_shows_with_its_reason_and_its_words_stay_text():
     shown = show_verdicts(verdicts)
     assert "<b>" not in shown.html and "&lt;b&gt;a" in shown.html
     for form in shown.html, " ".join(repr(shown).split()):
-        assert "the scaling: holds with unit" in form
+        assert "the scaling: holds with “unit/random” and “unit/ranked” (unit)" in form
         assert "Under “unit/ranked”: 4.00 [" in form and "-3.00 to 5.00" in form
     assert "(study: table1)" in repr(shown)
     assert summary_lines(verdicts) == "  ◐ <b>a</b> beats b: depends on the scaling"

@@ -73,7 +73,8 @@ def test_the_axes_of_figure_1_decide_two_of_its_claims_and_no_other():
     verdicts = load_record("mmcl1").verdicts()
     decided = verdicts[verdicts.depends_on.str.contains("axes", na=False)]
     assert decided[["study", "number", "depends_on", "holds_with"]].to_numpy().tolist() == [
-        ["weight", number, "axes in Figure 1", "5 axes"] for number in (1, 3)
+        ["weight", number, "axes in Figure 1", "“95% PCA” and “other damage” (5 axes)"]
+        for number in (1, 3)
     ]
 
 

@@ -58,6 +58,13 @@ def near_or_above(results: pd.DataFrame, a: str, b: str) -> Judgement:
     return replace(judged, verdict=SUPPORTED) if judged.interval.estimate > CLOSE else judged
 
 
+def leads_by(results: pd.DataFrame, a: str, rivals: tuple[str, ...], printed: float) -> Judgement:
+    """One figure for several rivals is the least lead. Ours may be 2 points less, or any more."""
+    leads = [matches(results, a, printed, over=rival) for rival in rivals]
+    least = min(leads, key=lambda judged: judged.interval.estimate)
+    return replace(least, verdict=SUPPORTED) if least.interval.estimate > printed else least
+
+
 def peaks_before(seen: Evidence, a: str, rivals: tuple[str, ...]) -> Judgement:
     """Supported if a peaks at fewer dimensions than any rival.
 
@@ -146,8 +153,11 @@ YALE_B = [
 DISTINCT_FERET = _by_copy("FERET without repeats")
 FERET = [
     *_by_copy("FERET with repeats"),
-    _prints("FERET", "LRRP", 12, over="SPP"),
-    _prints("FERET", "LRRP", 12, over="CRP"),
+    _claim(
+        "LRRP leads SPP and CRP by 12 points or more on FERET",
+        partial(leads_by, a="LRRP", rivals=("SPP", "CRP"), printed=12),
+        paper=12,
+    ),
     *(above("FERET", "LRRP", rival) for rival in ("PCA", "LPP")),
 ]
 PIE = [

@@ -30,7 +30,8 @@ class PaperDatabase(NamedTuple):
     name: str
     people: int
     sizes: tuple[int, ...]
-    few_splits: int  # for Figure 5 and for fits that only the less kind readings need
+    few_splits: int  # for fits that only the less kind readings need
+    figure5_splits: int = 5
 
     @property
     def default(self) -> int:
@@ -39,7 +40,7 @@ class PaperDatabase(NamedTuple):
 
 
 DATABASES = (
-    PaperDatabase("ORL", "orl32", 40, (3, 4, 5, 6, 7), 20),
+    PaperDatabase("ORL", "orl32", 40, (3, 4, 5, 6, 7), 20, figure5_splits=50),
     PaperDatabase("AR", "ar120", 120, (3, 6, 9, 12, 15), 5),
     PaperDatabase("PIE", "pie", 68, (5, 10, 20, 30, 40), 5),
 )

@@ -71,8 +71,8 @@ def _every_reading(
             model, called = method_under(reading, method, n_train, ordered), label(reading, method)
             if name == "mu":
                 model = Sweep(model, mu=[mu / response_length(reading, n_train) for mu in MUS])
-            many = not ordered and called == label(KINDEST, method)
-            splits = SPLITS if many else database.few_splits
+            splits = SPLITS if called == label(KINDEST, method) else database.few_splits
+            splits = database.figure5_splits if ordered else splits
             groups[reading.choices[SCALING] == UNIT_IMAGES, splits][called] = model
     return [
         run

@@ -24,6 +24,8 @@ from replicate.experiments.mmcl1.methods import ALPHAS, AXES, NAMES, OURS
 from replicate.experiments.mmcl1.readings import (
     ALL_AXES,
     BASE,
+    NOT_IN_FIGURE_1,
+    ONLY_IN_FIGURE_1,
     OTHER,
     RAW,
     READINGS,
@@ -122,6 +124,7 @@ def _claim(figure: int, text: str, rule: Rule, where: str = "", **options: Any) 
         return rule(rows.query(where) if where else rows)
 
     options.setdefault("tuned", judged)
+    options["ignores"] = NOT_IN_FIGURE_1 if figure == 1 else ONLY_IN_FIGURE_1
     return Claim(text, judged, figure=f"figure{figure}", table="rates", **options)
 
 

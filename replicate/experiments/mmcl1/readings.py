@@ -20,6 +20,8 @@ _CHOICES = {
     "form of damage": "dotted blocks and noise in all images",
     "axes in Figure 1": f"{AXES} axes",
 }
+ONLY_IN_FIGURE_1 = ("axes in Figure 1",)
+NOT_IN_FIGURE_1 = ("PCA before LDA", "choice of α", "form of damage")
 # Each of the others differs from BASE in one choice. Two whose choice does not touch Figure 1 also
 # give it few axes: if only one did, no verdict could tell its two choices apart.
 _FEW = _CHOICES | {"axes in Figure 1": f"{FEW_AXES} axes"}
