@@ -8,6 +8,7 @@ import json
 import re
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from pages import markdown
@@ -42,10 +43,11 @@ def summary() -> str:
     rows = []
     for paper in REPLICATIONS:
         claims = load_record(paper).verdicts().query("central")
+        readings = load_record(paper).by_reading()
         name = f"**[{short_name(paper)}]({LESSONS[paper]})**"
         for group in GROUPS:
             texts = [
-                row.claim + ("" if pd.isna(row.depends_on) else f" (*the {row.depends_on}*)")
+                row.claim + _in_brief(row, readings.verdict[readings.claim == row.claim])
                 for row in claims.itertuples()
                 if LOOKS[row.verdict].group == group
             ]
@@ -56,10 +58,21 @@ def summary() -> str:
     verdicts = pd.concat(load_record(paper).verdicts() for paper in REPLICATIONS)
     tuned = verdicts.query("central").tuned_verdict
     return (
-        table(["Paper", "Verdict", "Central claims, and (*what they depend on*)"], rows)
+        table(
+            ["Paper", "Verdict", "Central claims (*readings that support each; what decides*)"],
+            rows,
+        )
         + f"\n\nOf these, {tuned.count()} can be judged again with every method tuned on its"
-        + f" training images. Then {sum(tuned == 'supported')} hold."
+        + f" training images. Then the {sum(tuned == 'supported')} with a ✓ hold."
     )
+
+
+def _in_brief(claim: Any, verdicts: pd.Series) -> str:
+    """How many readings support a claim, what decides that, and whether it survives tuning."""
+    tick = " ✓" if claim.tuned_verdict == "supported" else ""
+    if pd.isna(claim.depends_on):
+        return tick
+    return f" (*{sum(verdicts == 'supported')} of {len(verdicts)}; the {claim.depends_on}*){tick}"
 
 
 def scorecard() -> str:
