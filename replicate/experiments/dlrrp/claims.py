@@ -131,6 +131,14 @@ def _by_copy(where: str) -> list[Claim]:
     ]
 
 
+def _by_pose(where: str) -> list[Claim]:
+    """The paper does not name PIE's pose. These turn on it, so each of two poses has its own."""
+    return [
+        _peaks(f"DLRRP peaks at the fewest dimensions on {where}", "DLRRP", "LDA", *UNSUPERVISED),
+        above(where, "DLRRP", "PCA", "SPP", "CRP", "LRRP", low=True),
+    ]
+
+
 LOOSE_AR = _against_lda("loosely cropped AR")
 AR = [
     above("AR", "LRRP", "SPP", "CRP", central=True),
@@ -164,6 +172,6 @@ PIE = [
     above("PIE", "LRRP", "SPP", "CRP"),
     above("PIE", "DLRRP", "LRRP", central=True),
     _prints("PIE", "DLRRP", 3.78, over="LRRP"),
-    _peaks("DLRRP peaks at the fewest dimensions on PIE", "DLRRP", "LDA", *UNSUPERVISED),
-    above("PIE", "DLRRP", "PCA", "SPP", "CRP", "LRRP", low=True),
+    *_by_pose("PIE's pose C09"),
 ]
+FRONTAL_PIE = _by_pose("PIE's frontal pose")

@@ -16,6 +16,7 @@ from replicate.experiments.dlrrp.claims import (
     AR,
     DISTINCT_FERET,
     FERET,
+    FRONTAL_PIE,
     LOOSE_AR,
     PIE,
     YALE_B,
@@ -108,6 +109,12 @@ def in_batches(
 def first_hundred(faces: Faces) -> Faces:
     """The first 100 people."""
     return faces.take(np.isin(faces.labels, pd.unique(faces.labels)[:100]))
+
+
+def frontal(faces: Faces) -> Faces:
+    """Each person's last 24 images in PIE's frontal pose, which differ in their light."""
+    faces = faces.take(faces.meta["pose"] == "C27")
+    return faces.take(faces.meta.groupby(faces.labels).cumcount(ascending=False) < 24)
 
 
 def gather(rows: pd.DataFrame) -> tuple[dict[Reading, Evidence], Evidence | None]:
@@ -215,6 +222,7 @@ _AR, _FERET = protocol(FirstSplit(13)), protocol(FirstSplit(6))
 _YALE_B, _PIE = protocol(RandomSplit(32), 20), protocol(RandomSplit(8), 10)
 _ON_ANY_AR = [claim for claim in AR if "cropped" not in claim.text]
 _ON_ANY_FERET = [claim for claim in FERET if "repeats" not in claim.text]
+_ON_ANY_PIE = [claim for claim in PIE if "pose" not in claim.text]
 STUDIES = [
     _study("ar100", "Table 1, Fig. 1: AR", AR, 100, _AR),
     _study(
@@ -232,6 +240,19 @@ STUDIES = [
         "feret200", "Table 3, Fig. 5: FERET, no repeats", DISTINCT_FERET, 200, _FERET, _ON_ANY_FERET
     ),
     _study("pie_c09", "Table 4, Fig. 6: PIE", PIE, 68, _PIE, size=(32, 32)),
+    replace(
+        _study(
+            "pie",
+            "Table 4, Fig. 6: PIE, frontal",
+            FRONTAL_PIE,
+            68,
+            _PIE,
+            _ON_ANY_PIE,
+            size=(32, 32),
+            select=frontal,
+        ),
+        name="pie_c27",
+    ),
 ]
 _scaled = partial(Sweep, directions=SCALINGS)
 _FEW = {
