@@ -141,7 +141,7 @@ def evaluate(
     keys = [None if cache is None else cache_key(estimator) for _, _, estimator in tried]
     shared = None if cache is None else cache_key(everything_in(faces), rest)
     tasks = [(split, i) for split in splits for i in range(len(tried))]
-    options = _batches(len(splits), len(tried), n_jobs) | _without_temporary_files()
+    options = _batches(len(splits), len(tried), n_jobs) | without_temporary_files()
     outcomes = Parallel(n_jobs=n_jobs, return_as="generator", **options)(
         delayed(_run)(
             tried[i][2],
@@ -224,7 +224,7 @@ def _batches(n_splits: int, fits_a_split: int, n_jobs: int | None) -> dict[str, 
     return {"batch_size": size, "pre_dispatch": f"2 * n_jobs * {size}"}
 
 
-def _without_temporary_files() -> dict[str, Any]:
+def without_temporary_files() -> dict[str, Any]:
     """Options for ``Parallel`` where the temporary folder's path is not ASCII, which it refuses.
 
     Arrays then go to the workers by pipe, and the folder that is named instead is never written.

@@ -2,9 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +9,13 @@ import pandas as pd
 from joblib import Memory
 
 from replicate.data import Faces, find_database, load_faces
-from replicate.experiments.cache import cache_key, cached, everything_in, versions
-from replicate.experiments.evaluation import evaluate
+from replicate.experiments.cache import versions
 from replicate.experiments.judging import judge
 from replicate.experiments.report import ARRAYS
+from replicate.experiments.schedule import Run, run_all
 from replicate.experiments.study import Experiment, Measurement, Study, Tables
 from replicate.experiments.trial import describe
 from replicate.files import check_writable, write_whole
-from replicate.solvers.threads import one_thread
 from replicate.source import AT_IMPORT, edited
 
 FORMAT = 2  # of a study's folder
@@ -53,27 +49,22 @@ def run_study(
     check_writable(folder)
     memory = None if cache is None else Memory(cache, verbose=0)
     loaded: dict[Any, Faces] = {}
+    runs = {
+        number: Run(each, faces_for(each, loaded) if each.database else None, memory, tuned)
+        for number, each in enumerate(study.experiments)
+        if tuned or isinstance(each, Measurement) or not each.for_tuning
+    }
     parts, samples, sources = defaultdict(list), [], []
-    for number, each in enumerate(study.experiments):
-        if not tuned and isinstance(each, Experiment) and each.for_tuning:
-            continue
-        faces = [faces_for(each, loaded)] if each.database else []
+    for number, table in run_all(runs, study.name if progress else None).items():
+        each, faces = runs[number].experiment, runs[number].faces
         source: dict[str, Any] = {"name": each.name, "setting": describe(each.setting)}
-        source |= {"database": each.database, "pixels": faces[0].digest if faces else None}
-        if isinstance(each, Measurement):
-            key = cache_key(each.function, *map(everything_in, faces))
-            table = cached(memory, key, partial(_measure, each.function, faces))
-            table = table.assign(**each.setting, database=each.database)
-        else:
-            label = f"{study.name} {number + 1}/{len(study.experiments)}" if progress else False
-            protocol = replace(each.protocol, max_rank=0)  # no study draws a match curve
-            protocol = protocol if tuned else replace(protocol, validation_folds=0)
-            table = evaluate(each.methods, faces[0], protocol, progress=label, cache=memory)
+        source |= {"database": each.database, "pixels": None if faces is None else faces.digest}
+        if isinstance(each, Experiment):
             source |= {"seed": each.protocol.seed, "splits": each.protocol.repeats}
             samples.append(sample_rows(table).assign(experiment=number))
             setting = (source["setting"] + ", " + table.setting).str.strip(", ")
-            table = table.assign(**each.setting, setting=setting, database=each.database)
-        parts[each.name].append(table)
+            table = table.assign(setting=setting)
+        parts[each.name].append(table.assign(**each.setting, database=each.database))
         sources.append(source)
     results = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     findings = study.summarise(results)
@@ -124,8 +115,3 @@ def draw_study(study: Study, folder: Path) -> None:
 
 def _write_json(file: Path, content: dict[str, Any]) -> None:
     write_whole(file, (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode())
-
-
-def _measure(function: Callable[..., pd.DataFrame], faces: list[Faces]) -> pd.DataFrame:
-    with one_thread():  # as for fits; and an idle thread that spins would count as processor time
-        return function(*faces)

@@ -31,7 +31,7 @@ class PaperDatabase(NamedTuple):
     people: int
     sizes: tuple[int, ...]
     few_splits: int  # for fits that only the less kind readings need
-    figure5_splits: int = 5
+    whole_figure5: bool = False  # all 50 splits and iterations; otherwise few splits
 
     @property
     def default(self) -> int:
@@ -40,7 +40,7 @@ class PaperDatabase(NamedTuple):
 
 
 DATABASES = (
-    PaperDatabase("ORL", "orl32", 40, (3, 4, 5, 6, 7), 20, figure5_splits=50),
+    PaperDatabase("ORL", "orl32", 40, (3, 4, 5, 6, 7), 20, whole_figure5=True),
     PaperDatabase("AR", "ar120", 120, (3, 6, 9, 12, 15), 5),
     PaperDatabase("PIE", "pie", 68, (5, 10, 20, 30, 40), 5),
 )

@@ -66,15 +66,11 @@ def response_length(reading: Reading, n_train: int) -> float:
 
 
 def method_under(reading: Reading, method: str, n_train: int, ordered: bool = False) -> Any:
-    """One of the five methods under a reading.
-
-    ``ordered`` is for Figure 5, where the order of the features matters. As in Figures 3 and 4, the
-    L2,1 methods then run all 50 iterations.
-    """
+    """One of the five methods under a reading. ``ordered``: the order of its features matters."""
     model = clone(KDAS[reading.choices[SOLVER]] if method == "KDA" else METHODS[method])
     if method in PAIR:  # longer responses come to the same as a smaller penalty and tolerance
         length = response_length(reading, n_train)
-        model.set_params(mu=0.01 / length, tol=0 if ordered else 0.01 / length**2)
+        model.set_params(mu=0.01 / length, tol=0.01 / length**2)
     model.set_params(**_SETTINGS.get((reading.choices[SOLVER], method), {}))
     in_response_order = model.get_params().get("basis") == "gram-schmidt"
     if ordered and in_response_order and reading.choices[RESPONSES] == RANKED:

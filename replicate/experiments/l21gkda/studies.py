@@ -71,8 +71,10 @@ def _every_reading(
             model, called = method_under(reading, method, n_train, ordered), label(reading, method)
             if name == "mu":
                 model = Sweep(model, mu=[mu / response_length(reading, n_train) for mu in MUS])
-            splits = SPLITS if called == label(KINDEST, method) else database.few_splits
-            splits = database.figure5_splits if ordered else splits
+            many = database.whole_figure5 if ordered else called == label(KINDEST, method)
+            if ordered and many and method in PAIR:
+                model.set_params(tol=0)
+            splits = SPLITS if many else database.few_splits
             groups[reading.choices[SCALING] == UNIT_IMAGES, splits][called] = model
     return [
         run
