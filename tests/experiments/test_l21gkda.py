@@ -41,13 +41,14 @@ def splits_of(study, name):
 
 
 @pytest.mark.parametrize("database", DATABASES, ids=lambda each: each.title)
-def test_the_tables_and_figure_2_have_the_papers_50_splits(database):
+def test_figure_2_and_the_tables_but_for_pie_have_the_papers_50_splits(database):
     by_name = {study.name: study for study in PAPER.studies}
     tables = splits_of(by_name[f"tables_{database.title.lower()}"], "paper")
     assert set(tables) == {
         (label(r, m), n) for r in READINGS for m in METHODS for n in database.sizes
     }
-    assert {tables[label(KINDEST, m), n] for m in METHODS for n in database.sizes} == {50}
+    kindest = {tables[label(KINDEST, m), n] for m in METHODS for n in database.sizes}
+    assert kindest == {20 if database.title == "PIE" else 50}
     figure2 = splits_of(by_name[f"curves_{database.title.lower()}"], "mu")
     assert figure2[label(KINDEST, "L21GKDA"), database.default] == 50
 

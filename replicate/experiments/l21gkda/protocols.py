@@ -23,6 +23,9 @@ from replicate.solvers.l21 import L21Problem
 from replicate.solvers.l21_ridge import WeightedRidge, row_lengths
 
 
+SPLITS = 50
+
+
 class PaperDatabase(NamedTuple):
     """One of the paper's databases, and its training images a person. The middle is the default."""
 
@@ -31,6 +34,7 @@ class PaperDatabase(NamedTuple):
     people: int
     sizes: tuple[int, ...]
     few_splits: int  # for fits that only the less kind readings need
+    table_splits: int = SPLITS
     whole_figure5: bool = False  # all 50 splits and iterations; otherwise few splits
 
     @property
@@ -42,12 +46,12 @@ class PaperDatabase(NamedTuple):
 DATABASES = (
     PaperDatabase("ORL", "orl32", 40, (3, 4, 5, 6, 7), 20, whole_figure5=True),
     PaperDatabase("AR", "ar120", 120, (3, 6, 9, 12, 15), 5),
-    PaperDatabase("PIE", "pie", 68, (5, 10, 20, 30, 40), 5),
+    # A split of PIE is slow, and tests over 8,000 images, so its mean settles sooner.
+    PaperDatabase("PIE", "pie", 68, (5, 10, 20, 30, 40), 5, table_splits=20),
 )
 #: The images that the paper cites, shrunk whole. The ORL above is Cai's aligned crops of them.
 UNCROPPED = DATABASES[0]._replace(title="uncropped ORL", name="orl")
 SIZE = (32, 32)
-SPLITS = 50
 MUS = (0.0, 0.001, 0.01, 0.03, 0.1)  # our text has lost the paper's grid
 
 

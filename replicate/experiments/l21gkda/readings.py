@@ -19,7 +19,7 @@ RIDGE = "a ridge for KDA and more pixels for SDA"
 RESCALED = "KDA by least squares and every direction at unit length"
 
 _KINDEST = {SCALING: UNIT_IMAGES, RESPONSES: RANKED, SOLVER: GENERAL}
-#: The most favourable to the authors. Its fits get all of the paper's 50 splits.
+#: The most favourable to the authors. Its fits get the most splits.
 KINDEST = Reading("kindest", _KINDEST, shown=True)
 READINGS = (
     Reading("literal", _KINDEST | {RESPONSES: AS_BUILT}),

@@ -64,7 +64,7 @@ def _every_reading(
     name: str, database: PaperDatabase, n_train: int, methods: Iterable[str], **changes: Any
 ) -> list[Experiment]:
     """Each different fit that the readings ask for, once. Figure 2's are swept over μ."""
-    ordered = name == "dimensions"
+    ordered, most = name == "dimensions", database.table_splits if name == "paper" else SPLITS
     groups: dict[tuple[bool, int], dict[str, Any]] = defaultdict(dict)
     for reading in READINGS:
         for method in methods:
@@ -74,7 +74,7 @@ def _every_reading(
             many = database.whole_figure5 if ordered else called == label(KINDEST, method)
             if ordered and many and method in PAIR:
                 model.set_params(tol=0)
-            splits = SPLITS if many else database.few_splits
+            splits = most if many else database.few_splits
             groups[reading.choices[SCALING] == UNIT_IMAGES, splits][called] = model
     return [
         run
