@@ -22,7 +22,6 @@ from replicate.methods.regression_base import class_responses
 from replicate.solvers.l21 import L21Problem
 from replicate.solvers.l21_ridge import WeightedRidge, row_lengths
 
-
 SPLITS = 50
 
 
